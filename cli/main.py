@@ -1,0 +1,86 @@
+"""Parses the command line, and turns bad input into one line on standard error."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..scheduler.errors import InputError
+from .package import PLATFORMS, package
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="memaid", description="MemAid for Anki. No command changes a collection."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, *, output: str = "", reads: bool = False) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose)
+        if reads:
+            sub.add_argument("collection", type=Path, help="a collection.anki2 file that is not open")
+            sub.add_argument("--network", type=Path, metavar="FILE", help="default: the shipped weights")
+            sub.add_argument("--config", type=Path, metavar="FILE", help="JSON that overrides settings")
+        if output:
+            sub.add_argument("--output", type=Path, metavar="FILE", required=True, help=output)
+        return sub
+
+    command("demo", "open Anki on a throwaway profile with the add-on and sample cards")
+    command("package", "build the add-on", output="the .ankiaddon to write").add_argument(
+        "--platform", nargs="+", action="extend", default=[], choices=[*PLATFORMS, "all"],
+        help="default: this one",
+    )
+    command("train", "train a network on a collection", output="the network file to write", reads=True)
+    command("intervals", "print each card's four intervals if answered now", reads=True)
+    command("predict", "print the chance of recall at each past review", reads=True)
+    command("report", "write the report as one HTML file", output="the page to write", reads=True).add_argument(
+        "--deck", metavar="NAME", help="default: the whole collection"
+    )
+    fit = command("fit", "fit power and exponential forgetting curves to a table")
+    fit.add_argument("file", type=Path, help="delay and share recalled, or delay, recalled and trials")
+    fit.add_argument("--trials", type=int, metavar="N", help="items tested at each delay")
+    fit.add_argument("--json", action="store_true", help="print JSON in place of CSV")
+    fit.add_argument("--plot", type=Path, metavar="FILE", help="draw the fits to a PNG, SVG or PDF file")
+    return parser
+
+
+def _run(options: argparse.Namespace) -> str | None:
+    # Imports wait until here, so that each command loads only the libraries it uses.
+    if options.command == "package":
+        package(options.output, options.platform)
+    elif options.command == "demo":
+        from .demo import demo
+
+        demo()
+    elif options.command == "fit":
+        from .fit import fit
+
+        return fit(options.file, trials=options.trials, as_json=options.json, plot=options.plot)
+    else:
+        from .collection_commands import Request, intervals, predict, report, train
+
+        request = Request(options.collection, options.network, options.config)
+        if options.command == "train":
+            train(request, options.output)
+        elif options.command == "report":
+            report(request, options.output, options.deck)
+        else:
+            return intervals(request) if options.command == "intervals" else predict(request)
+    return None
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        if (text := _run(options)) is not None:
+            print(text, flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (InputError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        print("memaid:", f"{error.filename}: {error.strerror}" if named else error, file=sys.stderr)
+        return 1
+    return 0

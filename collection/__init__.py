@@ -1,0 +1,1 @@
+"""Reads the log and presets, writes due dates, keeps the sample store. Knows nothing of Qt."""

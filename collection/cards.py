@@ -1,0 +1,51 @@
+"""Reads cards. A card in a filtered deck is read as it stands in its home deck."""
+
+from __future__ import annotations
+
+import numpy as np
+from anki.collection import Collection
+from anki.consts import CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
+
+from ..scheduler.planner import Cards
+from ..scheduler.settings import Settings
+from ..scheduler.table import Ints
+from .presets import preset_of
+from .sql import pages, select_numbers
+
+HOME_DECK = "iif(odid, odid, did)"
+HOME_DUE = "iif(odid and odue, odue, due)"
+_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps"]
+
+
+def read_cards(col: Collection, settings: Settings, today: int) -> Cards:
+    """All cards, in order of id."""
+    return _cards(col, np.concatenate(list(pages(col, "cards", _COLUMNS))), settings, today)
+
+
+def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:
+    return _cards(col, select_numbers(col, _COLUMNS, f"cards where id = {int(card)}"), settings, today)
+
+
+def day_zero(col: Collection, today: int) -> int:
+    """The study day from which Anki counts due days."""
+    return today - col.sched.today
+
+
+def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
+    card, note, deck, kind, queue, due, interval, answers = rows.T
+    decks = sorted(set(deck.tolist()))
+    presets = [preset_of(col, home, settings) for home in decks]
+    which = np.searchsorted(decks, deck)
+    return Cards(
+        id=card,
+        note=note,
+        deck=deck,
+        is_new=kind == CARD_TYPE_NEW,
+        in_review=kind == CARD_TYPE_REV,
+        suspended=queue == QUEUE_TYPE_SUSPENDED,
+        interval=np.maximum(interval, 0),
+        due=np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today),
+        answers=answers,
+        retention=np.array([preset.retention for preset in presets], float)[which],
+        maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
+    )

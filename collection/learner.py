@@ -1,0 +1,160 @@
+"""Keeps one profile's samples true to its log, and its networks trained on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from anki.collection import Collection
+
+from ..scheduler.calibrated.network import Calibrated
+from ..scheduler.days import DAY_MS, day_of, now_ms
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history import History
+from ..scheduler.log import Log, Snapshot
+from ..scheduler.network import Learned, Network, sample_settings
+from ..scheduler.planner import Planner
+from ..scheduler.settings import NETWORKS, Settings
+from ..scheduler.table import find
+from ..scheduler.trends import Trends
+from .presets import decks_by_preset, with_subdecks
+from .profile_files import ProfileFiles
+from .review_log import read_log, read_snapshot
+from .store import Choice
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """All that scheduling needs. It never changes, so any thread may hold it."""
+
+    networks: Mapping[str, Network]
+    trends: Trends
+    rollover_hour: int
+    decks_by_preset: Mapping[int, list[int]]
+
+    @property
+    def calibrated(self) -> Calibrated:
+        """Gives the chances of recall, also for someone who schedules with classic."""
+        network = self.networks["calibrated"]
+        assert isinstance(network, Calibrated)
+        return network
+
+    def today(self) -> int:
+        return day_of(now_ms(), self.rollover_hour)
+
+    def planner(self, settings: Settings) -> Planner:
+        return Planner(self.networks[settings.network], settings, self.trends, self.today())
+
+
+class Learner:
+    """One thread at a time may call its methods. Any thread may read `knowledge`."""
+
+    def __init__(self, files: ProfileFiles) -> None:
+        self.knowledge: Knowledge | None = None
+        self._files = files
+        self.log, self.choices = files.load_samples()
+        self._networks = {kind: files.load_network(kind) for kind in NETWORKS}
+        self._starts = {kind: files.load_start(kind) for kind in NETWORKS}
+        self._snapshot: Snapshot | None = None
+        self._settings = Settings()
+        self._excluded: list[int] = []
+        self._history: History | None = None
+        self._trends_day = 0
+
+    @property
+    def history(self) -> History:
+        """The answers that count, as of the last call of `follow`."""
+        if self._history is None:
+            assert self._snapshot
+            self._history = History.read(self._snapshot.without_decks(self._excluded), self._settings)
+        return self._history
+
+    def follow(
+        self,
+        col: Collection,
+        settings: Settings,
+        choices: list[Choice] | None = None,
+        *,
+        thorough: bool = True,
+        progress: Progress = no_progress,
+    ) -> Knowledge:
+        """Catch up with the collection. Unless thorough, look at its last hours only."""
+        before, known = self._snapshot, self.knowledge
+        if thorough or not before or not known or settings != self._settings or known.today() != self._trends_day:
+            snapshot = read_snapshot(col, self.log, progress)
+            excluded, presets = with_subdecks(col, settings.excluded_decks), decks_by_preset(col)
+        else:
+            log = read_log(col, self.log, after=now_ms() - DAY_MS // 4, progress=progress)
+            snapshot, excluded, presets = replace(before, log=log), self._excluded, dict(known.decks_by_preset)
+            thorough = False
+        progress(0.0)
+
+        self._forget_removed_answers(snapshot.log)
+        self.choices |= {choice.review_id: choice for choice in choices or []}
+        self._files.save_samples(snapshot.log, choices or [])
+        if not (before and _same(before, snapshot) and (settings, excluded) == (self._settings, self._excluded)):
+            self._history = None
+        self.log, self._snapshot, self._settings, self._excluded = snapshot.log, snapshot, settings, excluded
+
+        today = day_of(now_ms(), snapshot.rollover_hour)
+        # Trends leave out today's answers, so an ordinary answer does not change them.
+        unchanged = known and today == self._trends_day and (not thorough or self._history)
+        trends = known.trends if known and unchanged else Trends(self.history.answers)
+        self._trends_day = today
+        self.knowledge = Knowledge(dict(self._networks), trends, snapshot.rollover_hour, presets)
+        return self.knowledge
+
+    def train(self, progress_for: Callable[[bool], Progress]) -> None:
+        """Train whatever is due. `progress_for` is told whether a run starts from the beginning."""
+        settings = self._settings
+        for kind in dict.fromkeys([settings.network, "calibrated"]):
+            network = self._networks[kind]
+            if network.needs_training(len(self.log), settings):
+                afresh = network.learned.lesson != network.lesson(settings)
+                progress = progress_for(afresh)
+                progress(0.0)
+                trained = network.trained(self.history, settings, start=self._starts[kind], progress=progress)
+                self._adopt(replace(trained, learned=replace(trained.learned, answers=len(self.log))))
+
+    def network_under(self, settings: Settings, progress: Progress) -> Network:
+        """The network as it would be if these settings were saved. Nothing is kept."""
+        network = self._networks[settings.network]
+        if network.learned.lesson == network.lesson(settings):
+            return network
+        progress(0.0)
+        history = self.history
+        if sample_settings(settings) != sample_settings(self._settings):
+            assert self._snapshot
+            history = History.read(self._snapshot.without_decks(self._excluded), settings)
+        return network.trained(history, settings, start=self._starts[network.kind], progress=progress)
+
+    def start_from(self, kind: str, imported: Network | None) -> Path:
+        """Reset a network, or import one. Returns where the replaced one is kept."""
+        kept = self._files.replace_network(self._networks[kind], imported, self._settings)
+        network = self._starts[kind] = self._files.load_start(kind)
+        # An imported network is used as it is, until new answers call for an update.
+        until = int(self.log.id.max(initial=0))
+        up_to_date = Learned(until, len(self.log), network.lesson(self._settings))
+        self._adopt(replace(network, learned=up_to_date if imported else Learned()))
+        return kept
+
+    def _adopt(self, network: Network) -> None:
+        self._networks[network.kind] = network
+        if self.knowledge:
+            self.knowledge = replace(self.knowledge, networks=dict(self._networks))
+        self._files.save_network(network, self._settings)
+
+    def _forget_removed_answers(self, log: Log) -> None:
+        """A network that has learned from an answer since undone must learn afresh."""
+        if log is self.log or not len(removed := self.log.id[find(log.id, self.log.id) < 0]):
+            return
+        for network in list(self._networks.values()):
+            if removed[0] <= network.learned.until:
+                self._adopt(replace(network, learned=Learned()))
+
+
+def _same(a: Snapshot, b: Snapshot) -> bool:
+    same_cards = np.array_equal(a.cards, b.cards) and np.array_equal(a.decks, b.decks)
+    return a.log is b.log and a.rollover_hour == b.rollover_hour and same_cards

@@ -1,0 +1,36 @@
+"""The marker in a card's `custom_data` that says MemAid set its current date.
+
+It holds the card's count of answers. An answer given elsewhere raises the count and leaves the
+marker behind. It syncs with the card, so a second desktop sees it too.
+"""
+
+import json
+
+_KEY = "memaid"
+# Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
+_MOST_BYTES = 100
+
+
+def marked(custom_data: str, answers: int) -> str:
+    """With the marker if it fits, and otherwise without it."""
+    data = _parsed(custom_data)
+    if has_room(custom_data, answers):
+        return _dumped(data | {_KEY: answers})
+    return _dumped({k: v for k, v in data.items() if k != _KEY}) if _KEY in data else custom_data
+
+
+def has_room(custom_data: str, answers: int) -> bool:
+    return len(_dumped(_parsed(custom_data) | {_KEY: answers}).encode()) <= _MOST_BYTES
+
+
+def is_marked(custom_data: str, answers: int) -> bool:
+    return _parsed(custom_data).get(_KEY) == answers
+
+
+def _parsed(custom_data: str) -> dict[str, object]:
+    data: dict[str, object] = json.loads(custom_data or "{}")
+    return data
+
+
+def _dumped(data: dict[str, object]) -> str:
+    return json.dumps(data, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,51 @@
+"""The deck options that MemAid obeys."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from anki.collection import Collection
+from anki.decks import DeckId
+
+from ..scheduler.settings import Settings
+
+
+@dataclass(frozen=True)
+class Preset:
+    id: int
+    retention: float
+    maximum: int
+    easy_days: tuple[float, ...]
+    new_per_day: int
+
+
+def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
+    # A card can outlive its deck; Anki then uses the default deck's options, and so does get().
+    deck = col.decks.get(DeckId(home_deck)) or {}
+    options = col.decks.get_config(deck.get("conf", 1)) or col.decks.all_config()[0]
+    retention = settings.desired_retention
+    if col.get_config("fsrs", False):
+        percent = deck.get("desiredRetention")  # "This deck" in the deck options
+        retention = percent / 100 if percent else round(options["desiredRetention"], 4)
+    easy_days = tuple(options.get("easyDaysPercentages") or (1.0,) * 7)
+    maximum = max(options["rev"]["maxIvl"], 1)
+    return Preset(options["id"], retention, maximum, easy_days, options["new"]["perDay"])
+
+
+def decks_by_preset(col: Collection) -> dict[int, list[int]]:
+    decks = defaultdict(list)
+    for deck in col.decks.all():
+        if not deck["dyn"]:
+            decks[deck["conf"]].append(deck["id"])
+    return dict(decks)
+
+
+def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
+    """Decks that no longer exist are left out."""
+    existing = (DeckId(deck) for deck in decks if col.decks.name_if_exists(DeckId(deck)))
+    return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
+
+
+def is_scheduled_by_memaid(col: Collection, home_deck: int, settings: Settings) -> bool:
+    return settings.enabled and home_deck not in with_subdecks(col, settings.excluded_decks)

@@ -1,0 +1,131 @@
+"""Chooses the cards that Reschedule may move, and writes their new due days."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from anki.cards import Card, CardId
+from anki.collection import Collection, OpChanges
+from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
+from anki.errors import NotFoundError
+
+from ..scheduler.days import day_of, now_ms
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.log import MANUAL, Log
+from ..scheduler.planner import Cards
+from ..scheduler.reschedule import Proposal, propose
+from ..scheduler.settings import Settings
+from ..scheduler.table import Bools, Ints, find, pick
+from .cards import day_zero, read_cards
+from .learner import Learner
+from .marker import has_room, is_marked, marked
+from .presets import preset_of, with_subdecks
+from .review_log import rollover_hour
+
+UNDO_NAME = "MemAid Reschedule"
+_CARDS_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class Scope:
+    deck: int | None = None  # with its subdecks
+    cards: Sequence[int] | None = None
+    answered_elsewhere_since: int | None = None  # in ms: only cards last answered without MemAid
+    not_yet_due: bool = False
+
+
+def plan_reschedule(
+    col: Collection, learner: Learner, settings: Settings, scope: Scope, progress: Progress = no_progress
+) -> Proposal:
+    knowledge = learner.follow(col, settings, progress=progress)
+    planner = knowledge.planner(settings)
+    cards = read_cards(col, settings, planner.today)
+    chosen = _chosen(col, cards, learner.log, settings, scope, planner.today)
+    decks, deck = np.unique(cards.deck, return_inverse=True)
+    presets = [preset_of(col, home, settings) for home in decks.tolist()]
+    return propose(
+        planner,
+        knowledge.calibrated,
+        learner.history,
+        cards,
+        chosen=chosen,
+        preset=np.array([preset.id for preset in presets], np.int64)[deck],
+        easy_days={preset.id: preset.easy_days for preset in presets},
+        progress=progress,
+    )
+
+
+def _chosen(
+    col: Collection, cards: Cards, log: Log, settings: Settings, scope: Scope, today: int
+) -> Bools:
+    last_answer = _latest_id(log, log.is_answer, cards.id)
+    hand_set = _latest_id(log, log.kind == MANUAL, cards.id) > last_answer
+    chosen: Bools = cards.in_review & ~hand_set & settings.enabled
+    chosen &= ~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))
+    if scope.deck is not None:
+        chosen &= np.isin(cards.deck, with_subdecks(col, (scope.deck,)))
+    if scope.cards is not None:
+        chosen &= np.isin(cards.id, scope.cards)
+    if scope.not_yet_due:
+        chosen &= cards.due > today
+    if scope.answered_elsewhere_since is not None:
+        chosen &= last_answer >= scope.answered_elsewhere_since
+        for position in np.flatnonzero(chosen):
+            card = col.get_card(CardId(int(cards.id[position])))
+            # With no room for a marker, two desktops could not tell each other's dates.
+            data = card.custom_data
+            chosen[position] = has_room(data, card.reps) and not is_marked(data, card.reps)
+    return chosen
+
+
+def _latest_id(log: Log, rows: Bools, cards: Ints) -> Ints:
+    """Of the flagged rows of each card, or 0."""
+    logged, newest = np.unique(log.card[rows][::-1], return_index=True)
+    return pick(log.id[rows][::-1][newest], find(logged, cards))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changes: OpChanges
+    moved: int
+
+
+def apply_reschedule(
+    col: Collection, proposal: Proposal, period: int, progress: Progress = no_progress
+) -> Outcome:
+    """One undo step. A card that has changed since the proposal was made is left alone."""
+    moves, zero = proposal.moves(period), day_zero(col, day_of(now_ms(), rollover_hour(col)))
+    seen = proposal.cards[moves.card]
+    columns = [seen.id, seen.due - zero, seen.answers, moves.due - zero, moves.interval]
+    changes, moved, undo_step = OpChanges(), 0, None
+    for first in range(0, len(moves), _CARDS_AT_ONCE):
+        progress(first / len(moves))
+        rows = zip(*(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns), strict=True)
+        if cards := [card for row in rows if (card := _moved_card(col, *row))]:
+            undo_step = undo_step or col.add_custom_undo_entry(UNDO_NAME)
+            col.update_cards(cards)
+            # Anki keeps 30 undo steps, so each batch is merged before the next.
+            changes = col.merge_undo_entries(undo_step)
+            moved += len(cards)
+    return Outcome(changes, moved)
+
+
+def _moved_card(
+    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, interval: int
+) -> Card | None:
+    try:
+        card = col.get_card(card_id)
+    except NotFoundError:
+        return None
+    if card.type != CARD_TYPE_REV or card.queue == QUEUE_TYPE_SUSPENDED or card.reps != answers:
+        return None
+    if (card.odue if card.odid and card.odue else card.due) != old_due:
+        return None
+    if card.odid:
+        card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
+    else:
+        card.due = due
+    card.ivl, card.custom_data = interval, marked(card.custom_data, card.reps)
+    return card

@@ -1,0 +1,47 @@
+"""Read-only queries. Each starts with `select`, because any other word clears Anki's undo queue."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from anki.collection import Collection
+from anki.dbproxy import DBProxy
+
+from ..scheduler.errors import CancelledError
+from ..scheduler.table import Ints
+
+# A query on any thread holds up the interface's own queries, so each is kept to a few ms.
+PAGE = 4000
+LOWEST_ID = -(2**63) + 1
+
+
+def database(col: Collection) -> DBProxy:
+    if col.db is None:
+        raise CancelledError  # the profile closed, or a full sync began, under a background job
+    return col.db
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return ",".join(str(int(one)) for one in ids)
+
+
+def select_numbers(col: Collection, columns: list[str], source: str) -> Ints:
+    """[row, column]. One string crosses from Anki's backend, which is faster than rows."""
+    fields = "||','||".join(f"cast({column} as integer)" for column in columns)
+    text = database(col).scalar(f"select group_concat({fields}) from {source}") or ""
+    rows = np.fromstring(text, dtype=np.int64, sep=",").reshape(-1, len(columns))
+    return rows[np.argsort(rows[:, 0], kind="stable")]
+
+
+def page_after(table: str, last_id: int) -> str:
+    return f"(select * from {table} where id > {last_id} order by id limit {PAGE})"
+
+
+def pages(col: Collection, table: str, columns: list[str]) -> Iterator[Ints]:
+    """A whole table in order of its first column, the id. The last page may be empty."""
+    last_id = LOWEST_ID
+    while True:
+        page = select_numbers(col, columns, page_after(table, last_id))
+        yield page
+        if len(page) < PAGE:
+            return
+        last_id = int(page[-1, 0])

@@ -1,0 +1,1 @@
+"""Hooks and dialogs. Call everything here from the main thread, unless it says otherwise."""

@@ -1,0 +1,48 @@
+"""The Browser's column with each card's chance of recall now."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from anki.collection import BrowserColumns
+from anki.notes import NoteId
+from aqt.browser import CellRow, Column, ItemId
+
+from ..collection.answering import read_card_history
+from ..report.card import recall_now
+from .session import Session
+
+KEY = "memaid_recall"
+
+
+def add_column(columns: dict[str, Column]) -> None:
+    columns[KEY] = Column(
+        key=KEY,
+        cards_mode_label="MemAid Recall",
+        notes_mode_label="MemAid Recall",
+        cards_mode_tooltip="Your chance of recalling the card now",
+        notes_mode_tooltip="The lowest chance of recall among the note's cards",
+        alignment=BrowserColumns.ALIGNMENT_CENTER,
+    )
+
+
+def row_filler(session: Session) -> Callable[[ItemId, bool, CellRow, Sequence[str]], None]:
+    def text(item: int, is_note: bool) -> str:
+        if not (knowledge := session.knowledge):
+            return ""
+        col, settings, today = session.col, session.settings, knowledge.today()
+        chances = (
+            recall_now(knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour))
+            for card in (col.card_ids_of_note(NoteId(item)) if is_note else [item])
+        )
+        lowest = min((chance for chance in chances if chance is not None), default=None)
+        return "" if lowest is None else f"{lowest:.0%}"
+
+    def fill(item: ItemId, is_note: bool, row: CellRow, columns: Sequence[str]) -> None:
+        if KEY in columns:
+            try:
+                row.cells[columns.index(KEY)].text = text(item, is_note)
+            except Exception as error:  # the Browser must still show the row
+                session.report_fault(error)
+
+    return fill

@@ -1,0 +1,93 @@
+"""Export Network, Import Network, Reset Network and Export Samples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from aqt.qt import QFileDialog, QStandardPaths
+from aqt.utils import tooltip
+
+from ..collection.learner import Learner
+from ..collection.sample_csv import write_samples
+from ..scheduler.errors import InputError
+from ..scheduler.network_file import read_network, write_network
+from .notices import show_message
+from .session import Session
+
+_NETWORK_FILES = "MemAid network (*.json)"
+
+
+def export_network(session: Session) -> None:
+    settings = session.settings
+
+    def write(learner: Learner, path: Path) -> None:
+        assert learner.knowledge
+        write_network(path, learner.knowledge.networks[settings.network], settings)
+
+    _export(session, "Export Network", f"memaid-{settings.network}.json", _NETWORK_FILES, write)
+
+
+def export_samples(session: Session) -> None:
+    settings = session.settings
+
+    def write(learner: Learner, path: Path) -> None:
+        write_samples(path, learner.history, learner.choices, settings)
+
+    _export(session, "Export Samples", "memaid-samples.csv", "Table (*.csv)", write)
+
+
+def import_network(session: Session) -> None:
+    name, _ = QFileDialog.getOpenFileName(session.mw, "Import Network", str(_documents()), _NETWORK_FILES)
+    if not name:
+        return
+
+    def adopt(learner: Learner) -> tuple[str, Path]:
+        network = read_network(Path(name))
+        return network.kind, learner.start_from(network.kind, network)
+
+    def done(result: tuple[str, Path]) -> None:
+        kind, kept = result
+        session.save(replace(session.settings, network=kind))
+        text = f"MemAid now uses the imported {kind} network. The one it replaced is kept as {kept}."
+        show_message(session.mw, text, is_warning=False)
+
+    session.with_learner(adopt, done, _refusal(session, "Nothing was imported."))
+
+
+def reset_network(session: Session, kind: str, then: Callable[[], object]) -> None:
+    def done(kept: Path) -> None:
+        session.resume_training()
+        text = f"The {kind} network is learning afresh from your history. The old one is kept as {kept}."
+        show_message(session.mw, text, is_warning=False)
+        then()
+
+    refusal = _refusal(session, "The network was not reset.")
+    session.with_learner(lambda learner: learner.start_from(kind, None), done, refusal)
+
+
+def _export(
+    session: Session, title: str, name: str, kinds: str, write: Callable[[Learner, Path], None]
+) -> None:
+    chosen, _ = QFileDialog.getSaveFileName(session.mw, title, str(_documents() / name), kinds)
+    if chosen:
+        session.with_learner(
+            lambda learner: write(learner, Path(chosen)),
+            lambda _: tooltip("Exported.", parent=session.mw),
+            _refusal(session, "Nothing was exported."),
+        )
+
+
+def _refusal(session: Session, outcome: str) -> Callable[[Exception], None]:
+    def refuse(error: Exception) -> None:
+        if isinstance(error, InputError | OSError):
+            show_message(session.mw, f"{outcome} {error}")
+        else:
+            session.report_fault(error)
+
+    return refuse
+
+
+def _documents() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))

@@ -1,0 +1,153 @@
+"""Reschedule: sync, back up, preview, and only then move cards."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+
+from anki.collection import Collection
+from aqt.operations import CollectionOp, QueryOp
+from aqt.qt import (
+    QCheckBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QProgressBar,
+    QSpinBox,
+    QVBoxLayout,
+    qconnect,
+)
+from aqt.utils import tooltip
+
+from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
+from ..report.blocks import Block, counted
+from ..report.reschedule import preview
+from ..scheduler.reschedule import Proposal
+from .notices import show_message
+from .session import Session
+from .syncing import sync_first
+from .widgets import PageView, deck_chooser
+
+
+def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> None:
+    mw = session.mw
+    if not session.settings.enabled:
+        show_message(mw, "MemAid is switched off. Switch it on in Tools → MemAid → Settings first.")
+        return
+
+    def back_up() -> None:
+        backup = QueryOp(
+            parent=mw,
+            op=lambda _col: mw.create_backup_now(),
+            success=lambda _: session.show_window(RescheduleDialog).choose(cards),
+        )
+        backup.failure(lambda error: show_message(mw, f"Nothing was rescheduled: the backup failed. {error}"))
+        backup.with_progress("Backing up…").run_in_background()
+
+    sync_first(session, then=back_up)
+
+
+class RescheduleDialog(QDialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.mw.app.activeWindow() or session.mw)
+        self.setWindowTitle("MemAid Reschedule")
+        self.setModal(True)  # an answer given meanwhile would outdate the preview
+        self.resize(720, 640)
+        self._session = session
+        self._selection: Sequence[int] | None = None
+        self._proposal: Proposal | None = None
+        self._outdated = threading.Event()
+
+        self.scope = deck_chooser(session.col)
+        self.elsewhere = QCheckBox("Only cards last answered without MemAid, such as on a phone")
+        self.period = QSpinBox()
+        self.period.setRange(1, 365)
+        self.period.setValue(14)
+        self.period.setSuffix(" days")
+        form = QFormLayout()
+        form.addRow("Cards", self.scope)
+        form.addRow("", self.elsewhere)
+        form.addRow("Spread a backlog over", self.period)
+        self._bar, self.web = QProgressBar(), PageView(self)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        confirm = buttons.addButton("Reschedule", QDialogButtonBox.ButtonRole.AcceptRole)
+        assert confirm
+        self.confirm = confirm
+        column = QVBoxLayout(self)
+        column.addLayout(form)
+        column.addWidget(self._bar)
+        column.addWidget(self.web, stretch=1)
+        column.addWidget(buttons)
+
+        qconnect(self.scope.activated, self._propose)
+        qconnect(self.elsewhere.toggled, self._propose)
+        qconnect(self.period.valueChanged, self._preview)
+        qconnect(buttons.accepted, self._apply)
+        qconnect(buttons.rejected, self.reject)
+        qconnect(self.finished, self._outdate)
+
+    def choose(self, selection: Sequence[int] | None) -> None:
+        self._selection = selection
+        if selection is not None:
+            self.scope.clear()
+            self.scope.addItem(counted(len(selection), "selected card"), None)
+        self._propose()
+
+    def _outdate(self) -> threading.Event:
+        """Drops the work under way. Returns the flag for the work that follows."""
+        self._outdated.set()
+        self._outdated = threading.Event()
+        self.confirm.setEnabled(False)
+        return self._outdated
+
+    def _propose(self) -> None:
+        session, settings, outdated = self._session, self._session.settings, self._outdate()
+        since = session.identity["since"] if self.elsewhere.isChecked() else None
+        scope = Scope(self.scope.currentData(), self._selection, since)
+        self._proposal = None
+        self._bar.setValue(0)
+        self._bar.show()
+
+        def show_share(share: float) -> None:
+            if not outdated.is_set():
+                self._bar.setValue(round(100 * share))
+
+        def proposed(proposal: Proposal) -> None:
+            if not outdated.is_set():
+                self._proposal = proposal
+                self._preview()
+
+        progress = session.worker.progress(show_share, outdated)
+        session.with_learner(
+            lambda learner: plan_reschedule(session.col, learner, settings, scope, progress), proposed
+        )
+
+    def _preview(self) -> None:
+        if not (proposal := self._proposal):
+            return
+        period, outdated = self.period.value(), self._outdate()
+
+        def show(result: tuple[int, list[Block]]) -> None:
+            if not outdated.is_set():
+                moving, blocks = result
+                self._bar.hide()
+                self.web.show_blocks("", blocks)
+                self.confirm.setEnabled(moving > 0)
+
+        self._session.worker.submit(lambda: preview(proposal, period), show)
+
+    def _apply(self) -> None:
+        mw, proposal, period = self._session.mw, self._proposal, self.period.value()
+        assert proposal
+        progress = self._session.worker.progress(
+            lambda share: mw.progress.update("Rescheduling…", round(100 * share), max=100)
+        )
+
+        def apply(col: Collection) -> Outcome:
+            return apply_reschedule(col, proposal, period, progress)
+
+        def done(outcome: Outcome) -> None:
+            tooltip(f"Rescheduled {counted(outcome.moved, 'card')}. Edit → Undo takes it back.", parent=mw)
+
+        self.accept()
+        CollectionOp(mw, apply).success(done).run_in_background()

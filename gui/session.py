@@ -1,0 +1,180 @@
+"""MemAid for one open profile: its settings, and the learning that goes on in the background."""
+
+from __future__ import annotations
+
+import threading
+import uuid
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from aqt.addons import AddonMeta
+from aqt.qt import QDialog, Qt, qconnect
+
+from ..collection.learner import Knowledge, Learner
+from ..collection.profile_files import ProfileFiles
+from ..collection.saved_settings import load_settings, save_settings
+from ..collection.store import Choice
+from ..scheduler.days import now_ms
+from ..scheduler.errors import InputError, Progress
+from ..scheduler.files import read_json
+from ..scheduler.settings import Settings
+from .notices import Notices
+from .training_banner import TrainingBanner
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from .startup import Addon
+
+T = TypeVar("T")
+Window = TypeVar("Window", bound=QDialog)
+_CLOSING_WAIT = 0.3  # seconds, for a write in progress
+
+
+class Session:
+    def __init__(self, addon: Addon) -> None:
+        self.mw, self.logger, self._addon = addon.mw, addon.logger, addon
+        assert addon.mw.col
+        self.col = addon.mw.col
+        self.notices = Notices(self.mw)
+        self.worker = Worker(self.mw, self.report_fault)
+        self.identity = self._identity()
+        self.files = ProfileFiles(addon.folder / "user_files" / self.identity["id"], self.notices.once)
+        self.defaults = self._read_defaults()
+        self._windows: dict[type, QDialog] = {}
+        self._cancel_training = threading.Event()
+        self._banner = TrainingBanner(self.mw, self._cancel_training.set)
+        self._ready: Learner | None = None
+        self._refreshing = False
+        self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
+        self._choices: list[Choice] = []
+        self.refresh()
+
+    @property
+    def knowledge(self) -> Knowledge | None:
+        """None until the log has been read."""
+        return self._ready.knowledge if self._ready else None
+
+    @property
+    def settings(self) -> Settings:
+        """Read each time, because a sync can change them."""
+        try:
+            return load_settings(self.col, self.defaults)
+        except InputError as error:
+            self.notices.once("settings", f"{error} Anki schedules your cards until you save MemAid's Settings again.")
+            return Settings(enabled=False)
+
+    @cached_property
+    def other_addons(self) -> list[AddonMeta]:
+        """Those loaded at start-up; a change takes a restart."""
+        return [a for a in self.mw.addonManager.all_addon_meta() if a.dir_name != self._addon.module]
+
+    def save(self, settings: Settings) -> None:
+        save_settings(self.col, settings, self.defaults)
+        self.resume_training()
+
+    def resume_training(self) -> None:
+        self._cancel_training.clear()
+        self.refresh()
+
+    def record(self, choice: Choice | None) -> None:
+        """After each answer in the reviewer."""
+        self._choices += [choice] if choice else []
+        self.refresh(thorough=False)
+
+    def refresh(self, *, thorough: bool = True) -> None:
+        """Follow the log, then train if that is due. Calls made meanwhile become one more run."""
+        self._wanted = thorough or bool(self._wanted)
+        if self._refreshing or not self.col.db:
+            return
+        settings, choices, thorough = self.settings, self._choices, self._wanted
+        self._refreshing, self._wanted, self._choices = True, None, []
+
+        def learn() -> None:
+            try:
+                progress = self.worker.progress()
+                self._learner.follow(self.col, settings, choices, thorough=thorough, progress=progress)
+                self._ready = self._learner
+                if settings.enabled:
+                    self._learner.train(self._training_progress)
+            finally:
+                self.worker.on_main(self._after_refresh)
+
+        self.worker.submit(learn)
+
+    def with_learner(
+        self,
+        job: Callable[[Learner], T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[Exception], object] | None = None,
+        *,
+        thorough: bool = True,
+    ) -> None:
+        """Run a job in the background, after any training, on a learner that is up to date."""
+        settings = self.settings
+
+        def run() -> T:
+            self._learner.follow(self.col, settings, thorough=thorough, progress=self.worker.progress())
+            return job(self._learner)
+
+        self.worker.submit(run, on_done, on_error)
+
+    def show_window(self, kind: Callable[[Session], Window]) -> Window:
+        """There is at most one of each kind, and it closes with the profile."""
+        key = cast(type, kind)
+        if key not in self._windows:
+            window = self._windows[key] = kind(self)
+            window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            qconnect(window.finished, lambda: self._windows.pop(key, None))
+        shown = cast(Window, self._windows[key])
+        shown.show()
+        shown.raise_()
+        shown.activateWindow()
+        return shown
+
+    def report_fault(self, error: Exception) -> None:
+        self.logger.error("unexpected error", exc_info=error)
+        self.notices.once(
+            "fault",
+            f"MemAid ran into an error ({type(error).__name__}: {error}). You can keep studying: "
+            "Anki's own intervals stand in wherever MemAid has none. The details are in "
+            f"{self.mw.addonManager.logs_folder(self._addon.module)}.",
+        )
+
+    def close(self) -> None:
+        for window in list(self._windows.values()):
+            window.reject()
+        self.worker.stop(_CLOSING_WAIT)
+        self._banner.deleteLater()
+
+    @cached_property
+    def _learner(self) -> Learner:
+        """For the worker's thread only."""
+        return Learner(self.files)
+
+    def _after_refresh(self) -> None:
+        self._banner.hide()
+        self._refreshing = False
+        if self._wanted is not None:
+            self.refresh(thorough=False)
+
+    def _training_progress(self, afresh: bool) -> Progress:
+        return self.worker.progress(self._banner.show_share if afresh else None, self._cancel_training)
+
+    def _identity(self) -> dict[str, Any]:
+        """Kept with the profile's preferences: they survive a rename and do not sync."""
+        profile = self.mw.pm.profile
+        assert profile is not None
+        if "memaid" not in profile:
+            profile["memaid"] = {"version": 1, "id": uuid.uuid4().hex[:12], "since": now_ms(), "told": []}
+            self.mw.pm.save()
+        identity: dict[str, Any] = profile["memaid"]
+        return identity
+
+    def _read_defaults(self) -> Settings:
+        try:
+            read_json(self._addon.folder / "config.json", megabytes=1)  # Anki hides a syntax error
+            return Settings().overridden(self.mw.addonManager.getConfig(self._addon.module))
+        except (InputError, OSError) as error:
+            self.notices.once("config", f"MemAid refused its config file and uses the standard defaults. {error}")
+            return Settings()

@@ -1,0 +1,246 @@
+"""The pages of the Settings dialog. Each shows some settings and gives them back as config keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from datetime import date
+from typing import Any
+
+from anki.collection import Collection
+from aqt.qt import (
+    QCheckBox,
+    QComboBox,
+    QDate,
+    QDateEdit,
+    QDoubleSpinBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    Qt,
+    QVBoxLayout,
+    QWidget,
+    qconnect,
+)
+
+from ..scheduler.grades import BUTTONS, GRADES
+from ..scheduler.settings import NETWORKS, Settings
+from .widgets import plain_label
+
+Changed = Callable[[], None]
+_DATA = Qt.ItemDataRole.UserRole
+_MEANINGS = ("blank", "wrong", "nearly", "with effort", "ideal", "too easy")
+
+
+class GradesPage(QWidget):
+    title = "Scheduling"
+
+    def __init__(self, preview: QWidget, changed: Changed) -> None:
+        super().__init__()
+        self.enabled = QCheckBox("Schedule reviews with MemAid")
+        self.network = QComboBox()
+        self.network.addItems(name.title() for name in NETWORKS)
+        # The boxes accept more than is valid, so that a refusal can say why.
+        self.retention = _number_box(100, 1, changed, decimals=1, suffix="%")
+        form = QFormLayout()
+        form.addRow("Network", self.network)
+        form.addRow(
+            plain_label(
+                "Calibrated predicts your chance of recall and aims at your desired retention; "
+                "classic follows MemAid's original rule and tends toward ever shorter intervals."
+            )
+        )
+        form.addRow("Desired retention", self.retention)
+        form.addRow(plain_label("With FSRS on, each deck's own desired retention applies instead."))
+
+        self.buttons, row = [QComboBox() for _ in BUTTONS], QHBoxLayout()
+        for button, chooser in zip(BUTTONS, self.buttons, strict=True):
+            chooser.addItems(f"Grade {grade}" for grade in GRADES)
+            chooser.setAccessibleName(f"Grade of {button}")
+            qconnect(chooser.currentIndexChanged, changed)
+            row.addWidget(QLabel(button.title()))
+            row.addWidget(chooser, stretch=1)
+
+        self.factors = [_number_box(99, 0.05, changed, decimals=2) for _ in GRADES]
+        self.users, grid = [QLabel() for _ in GRADES], QGridLayout()
+        for grade, (box, user) in enumerate(zip(self.factors, self.users, strict=True)):
+            box.setAccessibleName(f"Factor of grade {grade}")
+            for line, widget in enumerate((QLabel(f"{grade}: {_MEANINGS[grade]}"), box, user)):
+                grid.addWidget(widget, line, grade)
+            grid.setColumnStretch(grade, 1)
+
+        column = QVBoxLayout(self)
+        column.addWidget(self.enabled)
+        column.addLayout(form)
+        column.addWidget(_heading("Button grades", "Grades 0 to 2 count as forgotten."))
+        column.addLayout(row)
+        column.addWidget(_heading("Grade factors", "How long the interval before such a grade should have been."))
+        column.addLayout(grid)
+        column.addWidget(_heading("Preview", "A typical card, answered Good each time it is due."))
+        column.addWidget(preview)
+        qconnect(self.network.currentIndexChanged, changed)
+
+    def load(self, settings: Settings) -> None:
+        self.enabled.setChecked(settings.enabled)
+        self.network.setCurrentIndex(NETWORKS.index(settings.network))
+        self.retention.setValue(100 * settings.desired_retention)
+        for chooser, grade in zip(self.buttons, settings.button_grades, strict=True):
+            chooser.setCurrentIndex(grade)
+        for box, factor in zip(self.factors, settings.grade_factors, strict=True):
+            box.setValue(factor)
+
+    def config(self) -> dict[str, Any]:
+        return {
+            "enabled": self.enabled.isChecked(),
+            "network": NETWORKS[self.network.currentIndex()],
+            "desired_retention": round(self.retention.value() / 100, 3),
+            "button_grades": {b: c.currentIndex() for b, c in zip(BUTTONS, self.buttons, strict=True)},
+            "grade_factors": [round(box.value(), 2) for box in self.factors],
+        }
+
+    def describe(self, settings: Settings) -> None:
+        self.retention.setEnabled(settings.network == "calibrated")
+        for grade, label in enumerate(self.users):
+            users = [b.title() for b, g in zip(BUTTONS, settings.button_grades, strict=True) if g == grade]
+            label.setText(", ".join(users) or "no button")
+            label.setEnabled(bool(users))
+
+
+class CalendarPage(QWidget):
+    title = "Days off and sync"
+
+    def __init__(self, changed: Changed) -> None:
+        super().__init__()
+        self._changed = changed
+        self.first, self.last, self.ranges = _date_box(), _date_box(), QListWidget()
+        self.add, self.remove = _button("Add", self._add), _button("Remove", self._remove)
+        self.after_sync = QCheckBox("After each sync, reschedule cards that were answered elsewhere")
+        qconnect(self.first.dateChanged, self.last.setMinimumDate)
+        row = QHBoxLayout()
+        for widget in (QLabel("From"), self.first, QLabel("to"), self.last, self.add, self.remove):
+            row.addWidget(widget)
+        row.addStretch()
+        column = QVBoxLayout(self)
+        column.addWidget(
+            _heading(
+                "Days off",
+                "Cards that you answer from now on avoid these days. "
+                "To move those that are already due then, use Tools → MemAid → Reschedule.",
+            )
+        )
+        column.addLayout(row)
+        column.addWidget(self.ranges)
+        column.addWidget(_heading("Other devices", "A card answered on a phone keeps the date that Anki gave it."))
+        column.addWidget(self.after_sync)
+        column.addWidget(
+            plain_label(
+                "Turn this on only if you always sync your other devices before this one: "
+                "a card moved here overrides any change to it that is still unsynced elsewhere."
+            )
+        )
+
+    def load(self, settings: Settings) -> None:
+        self.after_sync.setChecked(settings.reschedule_after_sync)
+        self.ranges.clear()
+        for first, last in settings.days_off:
+            self._list(first, last)
+
+    def config(self) -> dict[str, Any]:
+        return {
+            "days_off": [item.data(_DATA) for item in _items(self.ranges)],
+            "reschedule_after_sync": self.after_sync.isChecked(),
+        }
+
+    def _list(self, first: date, last: date) -> None:
+        QListWidgetItem(f"{first} to {last}", self.ranges).setData(_DATA, [str(first), str(last)])
+
+    def _add(self) -> None:
+        self._list(self.first.date().toPyDate(), self.last.date().toPyDate())
+        self._changed()
+
+    def _remove(self) -> None:
+        self.ranges.takeItem(self.ranges.currentRow())
+        self._changed()
+
+
+class DecksPage(QWidget):
+    title = "Decks and history"
+
+    def __init__(self, col: Collection, changed: Changed, reset_network: Changed) -> None:
+        super().__init__()
+        self.decks = QListWidget()
+        for deck in col.decks.all_names_and_ids(include_filtered=False):
+            QListWidgetItem(deck.name, self.decks).setData(_DATA, deck.id)
+        self.ignore, self.before = QCheckBox("Ignore history before"), _date_box()
+        self.before.setMaximumDate(QDate.currentDate())
+        self.reset = _button("Reset Network", reset_network)
+        qconnect(self.ignore.toggled, self.before.setEnabled)
+        qconnect(self.ignore.toggled, changed)
+        row = QHBoxLayout()
+        row.addWidget(self.ignore)
+        row.addWidget(self.before)
+        row.addStretch()
+        row.addWidget(self.reset)
+        column = QVBoxLayout(self)
+        column.addWidget(
+            _heading(
+                "Decks left to Anki",
+                "Anki schedules a ticked deck and its subdecks, and MemAid does not learn from them.",
+            )
+        )
+        column.addWidget(self.decks)
+        column.addWidget(
+            _heading("History", "Reset Network goes back to the shipped weights and learns again. Your log is never changed.")
+        )
+        column.addLayout(row)
+
+    def load(self, settings: Settings) -> None:
+        for item in _items(self.decks):
+            excluded = item.data(_DATA) in settings.excluded_decks
+            item.setCheckState(Qt.CheckState.Checked if excluded else Qt.CheckState.Unchecked)
+        self.ignore.setChecked(settings.ignore_history_before is not None)
+        self.before.setEnabled(self.ignore.isChecked())
+        self.before.setDate(settings.ignore_history_before or date.today())
+
+    def config(self) -> dict[str, Any]:
+        ticked = (item for item in _items(self.decks) if item.checkState() == Qt.CheckState.Checked)
+        before = str(self.before.date().toPyDate()) if self.ignore.isChecked() else None
+        return {"excluded_decks": [item.data(_DATA) for item in ticked], "ignore_history_before": before}
+
+
+def _heading(title: str, explanation: str) -> QLabel:
+    label = QLabel(f"<b>{title}.</b> {explanation}")
+    label.setWordWrap(True)
+    label.setContentsMargins(0, 10, 0, 0)
+    return label
+
+
+def _number_box(largest: float, step: float, changed: Changed, *, decimals: int, suffix: str = "") -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setDecimals(decimals)
+    box.setRange(0, largest)
+    box.setSingleStep(step)
+    box.setSuffix(suffix)
+    qconnect(box.valueChanged, changed)
+    return box
+
+
+def _date_box() -> QDateEdit:
+    box = QDateEdit(QDate.currentDate())
+    box.setCalendarPopup(True)
+    box.setDisplayFormat("yyyy-MM-dd")
+    return box
+
+
+def _button(text: str, action: Changed) -> QPushButton:
+    button = QPushButton(text)
+    button.setAutoDefault(False)
+    qconnect(button.clicked, action)
+    return button
+
+
+def _items(widget: QListWidget) -> list[QListWidgetItem]:
+    return [item for row in range(widget.count()) if (item := widget.item(row))]

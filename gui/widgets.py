@@ -1,0 +1,41 @@
+"""Pieces that several windows use."""
+
+from __future__ import annotations
+
+from anki.collection import Collection
+from aqt.qt import QComboBox, QDialog, QLabel, Qt, qconnect
+from aqt.webview import AnkiWebView
+
+from ..report import page
+from ..report.blocks import Block
+
+
+class PageView(AnkiWebView):
+    """Shows report blocks inside a dialog."""
+
+    def __init__(self, dialog: QDialog) -> None:
+        super().__init__(parent=dialog)
+        self.stdHtml(page.body(), js=[], context=dialog)
+        self.set_bridge_command(lambda command: command == "close" and dialog.reject(), dialog)
+        qconnect(dialog.finished, self.cleanup)
+
+    def show_blocks(self, title: str, blocks: list[Block]) -> None:
+        self.eval(page.call("begin", title, [{"key": "only"}]) + page.call("fill", "only", blocks))
+
+
+def deck_chooser(col: Collection) -> QComboBox:
+    """Each entry's data is a deck id, or None for the whole collection."""
+    chooser = QComboBox()
+    chooser.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    chooser.setMinimumContentsLength(30)
+    chooser.addItem("Whole collection", None)
+    for deck in col.decks.all_names_and_ids(skip_empty_default=True, include_filtered=False):
+        chooser.addItem(deck.name, deck.id)
+    return chooser
+
+
+def plain_label(text: str = "") -> QLabel:
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(True)
+    return label

@@ -1,0 +1,96 @@
+"""A background thread that runs jobs in order.
+
+Anki's own queue for collection work will not do: an answer would wait behind training.
+"""
+
+from __future__ import annotations
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from aqt.main import AnkiQt
+
+from ..scheduler.errors import CancelledError, Progress
+
+T = TypeVar("T")
+_UPDATES_A_SECOND = 10
+
+
+class Worker:
+    def __init__(self, mw: AnkiQt, on_error: Callable[[Exception], object]) -> None:
+        self._mw, self._on_error = mw, on_error
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._pending = 0
+        self._stopped = False
+        # A daemon, so that Anki can quit in the middle of a job.
+        self._thread = threading.Thread(target=self._run, name="memaid", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
+
+    def submit(
+        self,
+        job: Callable[[], T],
+        on_done: Callable[[T], object] | None = None,
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """The callbacks run on the main thread, unless the job is cancelled or the worker stops."""
+
+        def finish(callback: Callable[[], object]) -> None:
+            try:
+                callback()
+            finally:
+                self._pending -= 1
+
+        def run() -> None:
+            try:
+                result = job()
+                self.on_main(lambda: finish(lambda: on_done and on_done(result)))
+            except CancelledError:
+                self.on_main(lambda: finish(lambda: None))
+            except Exception as error:
+                failure = error
+                self.on_main(lambda: finish(lambda: (on_error or self._on_error)(failure)))
+
+        self._pending += 1
+        self._jobs.put(run)
+
+    def on_main(self, callback: Callable[[], object]) -> None:
+        """Any thread may call."""
+
+        def run() -> None:
+            if not self._stopped:
+                callback()
+
+        if not self._stopped:
+            self._mw.taskman.run_on_main(run)
+
+    def progress(
+        self, show: Callable[[float], object] | None = None, cancel: threading.Event | None = None
+    ) -> Progress:
+        """For a job to call. `show` runs on the main thread."""
+        last_shown = 0.0
+
+        def report(share: float) -> None:
+            nonlocal last_shown
+            if self._stopped or (cancel and cancel.is_set()):
+                raise CancelledError
+            if show and (now := time.monotonic()) - last_shown > 1 / _UPDATES_A_SECOND:
+                last_shown = now
+                self.on_main(lambda: show(share))
+
+        return report
+
+    def stop(self, wait: float = 0.0) -> None:
+        self._stopped = True
+        self._jobs.put(None)
+        self._thread.join(wait)
+
+    def _run(self) -> None:
+        while (job := self._jobs.get()) and not self._stopped:
+            job()

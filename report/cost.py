@@ -1,0 +1,76 @@
+"""What will it cost? The coming year at several desired retentions."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..scheduler.errors import Progress
+from ..scheduler.forecast import forecast, recent_new_cards_a_day
+from .blocks import Block, Style, chart, counted, note, series, table, verdict
+from .source import Source
+
+_RETENTIONS = (0.8, 0.85, 0.9, 0.95)
+_WEEKS = 52
+
+
+def cost(source: Source, progress: Progress) -> list[Block]:
+    planner, usual = source.knowledge.planner(source.settings), source.usual_retention
+    is_classic = source.settings.network == "classic"
+    retentions = [usual] if is_classic else sorted({*_RETENTIONS, usual})
+    pace = recent_new_cards_a_day(source.history.answers[source.in_scope], planner.today)
+    year = forecast(
+        planner,
+        source.knowledge.calibrated,
+        source.history,
+        source.cards,
+        retentions,
+        new_cards_a_day=pace,
+        progress=progress,
+    )
+    if not year.cards:
+        return [verdict("There is nothing to forecast until you have studied some cards.")]
+
+    labels = ["Classic"] if is_classic else [f"{retention:.0%}" for retention in retentions]
+    mine, timed = retentions.index(usual), year.minutes.any()
+    reviews, minutes = year.reviews.mean(axis=1), year.minutes.mean(axis=1)
+    weekly = year.reviews[:, : 7 * _WEEKS].reshape(len(retentions), _WEEKS, 7).mean(axis=2)
+    drawn: dict[int, Style] = {0: "dashed", len(retentions) - 1: "dotted", mine: "line"}
+    setting = "With the classic network" if is_classic else f"At your {usual:.0%} desired retention"
+    return [
+        verdict(
+            f"{setting}, expect about {_rough(reviews[mine])} reviews"
+            + (f" and {_rough(minutes[mine])} minutes" if timed else "")
+            + " a day over the coming year."
+        ),
+        table(
+            ["Desired retention", "Reviews a day", "Minutes a day", "Cards remembered in a year"],
+            [
+                [
+                    label + (" (yours)" if k == mine else ""),
+                    _rough(reviews[k]),
+                    _rough(minutes[k]) if timed else "not logged",
+                    f"{year.remembered[k]:,.0f} ({year.remembered[k] / year.cards:.0%})",
+                ]
+                for k, label in enumerate(labels)
+            ],
+        ),
+        chart(
+            "Reviews a day, by week",
+            ("Date", "date"),
+            ("Reviews a day", "linear"),
+            *(
+                series(labels[k], planner.today + 3 + 7 * np.arange(_WEEKS), weekly[k], style)
+                for k, style in sorted(drawn.items())
+            ),
+        ),
+        note(
+            f"Simulated from your {counted(year.cards, 'card')} and your grade factors. It assumes "
+            f"that you study every day and start {_rough(pace)} of your unseen cards a day, as "
+            "lately, until they run out. Minutes include learning steps; reviews do not. "
+            "Take it as a rough guide: breaks, added cards and daily limits all change it."
+        ),
+    ]
+
+
+def _rough(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"

@@ -1,0 +1,49 @@
+"""The preview of a Reschedule: how many cards move, and the daily load before and after."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..scheduler.reschedule import Proposal
+from ..scheduler.table import Ints
+from .blocks import Block, chart, counted, note, series, table, verdict
+
+_FEWEST_DAYS = 30
+
+
+def preview(proposal: Proposal, period: int) -> tuple[int, list[Block]]:
+    """The number of cards that would move, and what to show."""
+    cards, due, days = proposal.cards, proposal.due_days(period), max(period + 7, _FEWEST_DAYS)
+
+    def load(due_days: Ints) -> Ints:
+        waits = np.maximum(due_days[cards.in_review & ~cards.suspended] - proposal.today, 0)
+        return np.bincount(waits[waits < days], minlength=days)
+
+    earlier, later = int(np.sum(due < cards.due)), int(np.sum(due > cards.due))
+    before, after, dates = load(cards.due), load(due), proposal.today + np.arange(days)
+    summary = f"{earlier + later:,} of {counted(proposal.considered, 'card')} will move"
+    if not earlier + later:
+        return 0, [verdict(f"Nothing to move: {summary}."), _LEFT_ALONE]
+    backlog = (
+        f"The backlog of {counted(proposal.backlog_size, 'card')} is spread over "
+        f"{counted(period, 'day')}, those most at risk first."
+    )
+    return earlier + later, [
+        verdict(f"{summary}: {earlier:,} earlier and {later:,} later."),
+        note(backlog if proposal.backlog_size else "There is no backlog."),
+        chart(
+            "Cards due each day",
+            ("Date", "date"),
+            ("Cards due", "linear"),
+            series("After", dates, after, "bars"),
+            series("Before", dates, before, "joined"),
+        ),
+        table(
+            ["", "Due today", "Busiest day", f"Daily mean, {days} days"],
+            [[name, f"{n[0]:,}", f"{n.max():,}", f"{n.mean():,.0f}"] for name, n in (("Before", before), ("After", after))],
+        ),
+        _LEFT_ALONE,
+    ]
+
+
+_LEFT_ALONE = note("New, learning and suspended cards, and dates set by hand, are left alone.")

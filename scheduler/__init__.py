@@ -1,0 +1,1 @@
+"""Grades, networks, curves, training, choice of day and simulation. Knows nothing of Anki."""

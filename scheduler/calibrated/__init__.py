@@ -1,0 +1,1 @@
+"""The default network: it draws a forgetting curve for each card."""

@@ -1,0 +1,84 @@
+"""The calibrated network: the interval is the day on which its curve meets the desired retention."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ..adam import Weights
+from ..errors import Progress
+from ..grades import LOWEST_PASS
+from ..history import History, Situation
+from ..network import Memory, Network, sample_settings
+from ..settings import Settings
+from ..table import Floats, Ints
+from ..trends import Trends
+from . import curve, recurrence, replay, training
+from .inputs import SCALING, Inputs
+
+
+class Calibrated(Network):
+    kind = "calibrated"
+    shapes = recurrence.SHAPES
+    memory_width = recurrence.MEMBERS * replay.MEMBER_WIDTH
+    layout: ClassVar[dict[str, Any]] = {
+        "inputs": [{"name": name, "scaling": scaling} for name, scaling in SCALING.items()],
+        "layers": [
+            "squash(x) = (1 + tanh(x)) / 2",
+            f"U = {recurrence.UNITS}",
+            "drive = input @ inputs + bias",
+            "gates = drive[:2U] + recurrent @ [*hidden, ln(strength + 0.1) / 3]",
+            "hidden = squash(gates[:U]) * hidden + (1 - squash(gates[:U])) * tanh(gates[U:])",
+            "kept, earned, fresh, d1, d2, w, spread = squash(drive[2U:] + output @ hidden)",
+            f"strength = min({recurrence.MOST_KEPT:g} * kept * strength"
+            f" + {recurrence.MOST_EARNED:g} * earned * gap + {recurrence.MOST_FRESH:g} * fresh"
+            f" + {recurrence.WEAKEST:g}, {recurrence.STRONGEST:g})",
+            f"decay(d) = {curve.FLATTEST:g} + {1 - curve.FLATTEST:g} * d",
+            "power(t, s, d) = (1 + (0.9 ^ (-1 / decay(d)) - 1) * t / s) ^ -decay(d)",
+            f"second = strength * exp({curve.SPREAD:g} * spread - {curve.SPREAD_OFFSET:g})",
+            "recall(t) = mean over members of"
+            " w * power(t, strength, d1) + (1 - w) * power(t, second, d2)",
+        ],
+    }
+
+    def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
+        return replay.replay(self.weights, history, rows, trends)
+
+    def answer(self, memory: Memory, situation: Situation, grade: Ints, trends: Trends) -> Memory:
+        inputs = Inputs.at(situation, grade, trends)
+        return replay.advance(self.weights, memory, inputs, [slice(0, len(memory))])
+
+    def days(self, memory: Memory, retention: Floats) -> Floats:
+        return replay.curves(memory).days_until(retention)
+
+    def factor(self, presses: Floats, retention: Floats, settings: Settings) -> Floats:
+        """The expected factor of the next grade, if the card is then recalled as desired."""
+        grades = np.array(settings.button_grades)
+        factors, passing = np.array(settings.grade_factors)[grades], grades >= LOWEST_PASS
+        if_passed = presses @ (factors * passing) / (presses @ passing)
+        if_failed = presses @ (factors * ~passing) / (presses @ ~passing)
+        expected: Floats = retention * if_passed + (1 - retention) * if_failed
+        return expected
+
+    def recall(self, memory: Memory, days: Floats) -> Floats:
+        """The chance of recall so many days after the last answer."""
+        return replay.curves(memory).recall(days)
+
+    def predict(self, history: History, rows: Ints, trends: Trends) -> Floats:
+        """The chance of recall at these answers, from what was known at the answer before."""
+        chances: Floats = replay.predict(self.weights, history, rows, trends).mean(axis=0)
+        return chances
+
+    def lesson(self, settings: Settings) -> str:
+        return sample_settings(settings)
+
+    def wants_update(self, new_answers: int) -> bool:
+        return new_answers >= min(max(self.learned.answers // 10, 30), 2000)
+
+    def _fit(
+        self, history: History, settings: Settings, start: Weights, progress: Progress
+    ) -> Weights:
+        mostly_new = len(history.answers) > 1.5 * self.learned.answers
+        schedule = training.FIRST_RUN if mostly_new else training.UPDATE
+        return training.tune(self.weights, history, start, schedule, progress)

@@ -1,0 +1,167 @@
+"""The one place that chooses a due day: fuzz, even load, easy days, siblings and days off."""
+
+from __future__ import annotations
+
+import heapq
+import math
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import count as count_from
+from itertools import islice
+
+from .grades import AGAIN, EASY, GOOD, HARD
+
+Load = Callable[[int, int], Mapping[int, int]]
+"""Cards due on each day from a first to a last day. Days with none may be left out."""
+
+# Anki's fuzz: one day, plus a share of the days that fall in each of these bands.
+_FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
+# Later days have had less time to fill up. Uncorrected, they would always look the lightest,
+# and every interval would stretch. Tuned with tools/bench_balance.py.
+_LOAD_TILT = 0.5
+_LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
+_SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
+_LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
+_MOST_CANDIDATES = 30
+
+
+def fuzz_range(interval: int) -> tuple[int, int]:
+    if interval < _FUZZ_BANDS[0][0]:
+        return interval, interval
+    spread = 1 + sum(share * max(min(interval, end) - start, 0) for start, end, share in _FUZZ_BANDS)
+    return int(interval - spread + 0.5), int(interval + spread + 0.5)
+
+
+def days_in(ranges: Iterable[tuple[date, date]]) -> frozenset[int]:
+    return frozenset(
+        day for first, last in ranges for day in range(first.toordinal(), last.toordinal() + 1)
+    )
+
+
+@dataclass(frozen=True)
+class Wish:
+    """An interval that needs a day. All lengths are days after `answered`."""
+
+    answered: int
+    interval: int
+    rails: tuple[int, int]  # may give way to days off
+    limits: tuple[int, int]  # never give way
+    seed: int
+    siblings: Sequence[int] = ()  # their due days
+    taken: int | None = None  # the interval of the next button, best not repeated
+
+    @property
+    def fuzzed(self) -> tuple[int, int]:
+        low, high = fuzz_range(self.interval)
+        return _clamp(low, self.rails), _clamp(high, self.rails)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The coming days of one preset."""
+
+    today: int
+    load: Load
+    easy_days: Sequence[float] = (1.0,) * 7  # share of a normal day's load, Monday first
+    days_off: frozenset[int] = frozenset()
+
+    def capacity(self, day: int) -> float:
+        return max(self.easy_days[(day - 1) % 7], _LEAST_CAPACITY)
+
+    def candidates(self, wish: Wish) -> list[int]:
+        """The intervals that would do. An easy day set to Minimum is the last resort."""
+        free = self._free(wish)
+        if min(self.easy_days) > 0:
+            return free
+        return [n for n in free if self.capacity(wish.answered + n) > _LEAST_CAPACITY] or free
+
+    def _free(self, wish: Wish) -> list[int]:
+        """The fuzz range, or the nearest days that are not off."""
+        low, high = (_clamp(n, wish.limits) for n in wish.fuzzed)
+
+        def free(intervals: range) -> list[int]:
+            found = (n for n in intervals if wish.answered + n not in self.days_off)
+            return list(islice(found, high - low + 1))
+
+        if within := free(range(low, high + 1)):
+            return within
+        for bounds in (wish.rails, wish.limits):
+            shortest, longest = (_clamp(n, wish.limits) for n in bounds)
+            earlier = free(range(low - 1, shortest - 1, -1))
+            later = free(range(high + 1, longest + 1))
+            if earlier and later:
+                too_early = wish.interval / earlier[0]
+                too_late = (later[0] / wish.interval) ** _LATENESS_PENALTY
+                return earlier if too_early <= too_late else later
+            if earlier or later:
+                return earlier or later
+        return list(range(low, high + 1))
+
+    def choose(self, wish: Wish) -> int:
+        """The interval whose day is the least busy. The same question gets the same answer."""
+        candidates = self.candidates(wish)
+        if len(candidates) == 1:
+            return candidates[0]
+        if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
+            start = int(_noise(wish.seed, 0) * (spare + 1))
+            candidates = candidates[start : start + _MOST_CANDIDATES]
+        load = self.load(wish.answered + min(candidates), wish.answered + max(candidates))
+        usual_wait = max(wish.answered + wish.interval - self.today, 1)
+
+        def cost(interval: int) -> float:
+            day = wish.answered + interval
+            tilt: float = (max(day - self.today, 1) / usual_wait) ** _LOAD_TILT
+            busy = (load.get(day, 0) * tilt + 0.5 + _noise(wish.seed, day)) / self.capacity(day)
+            for sibling in wish.siblings:
+                busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
+            return busy * _SIBLING_PENALTY[0] if interval == wish.taken else busy
+
+        return min(candidates, key=cost)
+
+    def choose_for_buttons(
+        self,
+        intervals: Sequence[int],
+        *,
+        shortest: Sequence[int],
+        longest: Sequence[int],
+        maximum: int,
+        seed: int,
+        siblings: Sequence[int] = (),
+    ) -> list[int]:
+        """Days for a card answered today, still in button order and within the maximum."""
+
+        def day_for(button: int, limits: tuple[int, int], taken: int | None = None) -> int:
+            rails = (shortest[button], longest[button])
+            wish = Wish(self.today, intervals[button], rails, limits, seed, siblings, taken)
+            return self.choose(wish)
+
+        good = day_for(GOOD, (1, maximum))
+        hard = day_for(HARD, (1, good), taken=good)
+        again = day_for(AGAIN, (1, hard), taken=hard)
+        return [again, hard, good, day_for(EASY, (good, maximum), taken=good)]
+
+    def spread(self, count: int, period: int) -> list[int]:
+        """Days for a backlog, earliest first, that level the load over `period` days."""
+        days = [day for day in range(self.today, self.today + period) if day not in self.days_off]
+        if not days:
+            days = [next(day for day in count_from(self.today) if day not in self.days_off)]
+        load = dict(self.load(days[0], days[-1]))
+        emptiest = [((load.get(day, 0) + 1) / self.capacity(day), day) for day in days]
+        heapq.heapify(emptiest)
+        chosen = []
+        for _ in range(count):
+            busy, day = emptiest[0]
+            heapq.heapreplace(emptiest, (busy + 1 / self.capacity(day), day))
+            chosen.append(day)
+        return sorted(chosen)
+
+
+def _clamp(value: int, bounds: tuple[int, int]) -> int:
+    return min(max(value, bounds[0]), bounds[1])
+
+
+def _noise(seed: int, day: int) -> float:
+    """A repeatable number in [0, 1), which does the work of fuzz where loads are equal."""
+    return zlib.crc32(b"%d %d" % (seed, day)) * 2654435761 % 2**32 / 2**32

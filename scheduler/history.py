@@ -1,0 +1,146 @@
+"""Each card's answers in order, with what was known at each of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from .days import DAY_MS, days_of
+from .grades import LOWEST_PASS
+from .log import LEARNING, RELEARNING, REVIEW, Snapshot
+from .settings import Settings
+from .table import Bools, Floats, Ints, Table, find, latest, pick, previous
+
+_SHORTEST_DELAY = 0.1  # days; two answers can be seconds apart and still cross the rollover
+
+
+@dataclass(frozen=True, eq=False)
+class Situation(Table):
+    """What is known about a card when its buttons are drawn."""
+
+    day: Ints
+    deck: Ints
+    first: Bools  # no earlier answer counts: the card is new, or its log starts here
+    interval: Ints  # its current interval; 0 until it graduates
+    gap: Ints  # study days since its last answer
+    reviews: Ints  # earlier answers that came after a gap
+    lapses: Ints  # those of them that failed
+    failures: Ints  # earlier failed answers, steps included
+
+    def counts_after(self, grade: Ints) -> tuple[Ints, Ints, Ints]:
+        """Reviews, lapses and failures once the card is answered with `grade`."""
+        is_review, failed = self.gap > 0, grade < LOWEST_PASS
+        return self.reviews + is_review, self.lapses + (is_review & failed), self.failures + failed
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(Situation):
+    """Grouped by card, oldest first."""
+
+    id: Ints
+    card: Ints
+    button: Ints  # 0 to 3
+    last_button: Ints
+    grade: Ints
+    given: Ints  # the interval that followed; 0 for a step
+    seconds: Floats
+    follows: Bools  # the row above is this card's previous answer, a day or more ago
+    delay: Floats  # real days since that answer
+    reset_since: Bools
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(**{field.name: getattr(self, field.name) for field in fields(Situation)})
+
+    @property
+    def passed(self) -> Bools:
+        return self.grade >= LOWEST_PASS
+
+    @property
+    def is_test(self) -> Bools:
+        """Whether the answer tests the forgetting curve drawn at the row above."""
+        return self.follows & ~self.first
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    answers: Answers
+    starts: Ints  # the rows at which a memory starts
+
+    @classmethod
+    def of(cls, answers: Answers) -> History:
+        return cls(answers, np.flatnonzero(answers.first))
+
+    @classmethod
+    def read(cls, snapshot: Snapshot, settings: Settings) -> History:
+        return cls.of(_answers(snapshot, settings))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts, append=len(self.answers))
+
+    @cached_property
+    def last_rows(self) -> Ints:
+        """The latest answer of each card that has not been reset since, in order of card id."""
+        card = self.answers.card
+        is_last = card != np.concatenate([card[1:], card[-1:] + 1])
+        return np.flatnonzero(is_last & ~self.answers.reset_since)
+
+    def last_row_of(self, cards: Ints) -> Ints:
+        """-1 for a card with no answer that counts."""
+        return pick(self.last_rows, find(self.answers.card[self.last_rows], cards), -1)
+
+    def start_of(self, rows: Ints) -> Ints:
+        return self.starts[np.searchsorted(self.starts, rows, side="right") - 1]
+
+
+def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
+    order = np.argsort(snapshot.log.card, kind="stable")
+    day = days_of(snapshot.log.id, snapshot.rollover_hour)[order]
+    counts = snapshot.log.is_answer[order]
+    if settings.ignore_history_before:
+        counts &= day >= settings.ignore_history_before.toordinal()
+    all_cards, all_resets = snapshot.log.card[order], np.cumsum(snapshot.log.is_reset[order])
+    log, day, resets = snapshot.log[order[counts]], day[counts], all_resets[counts]
+
+    same_card = log.card == previous(log.card)
+    same_card[:1] = False
+    # Old Anki logged no reset, but only a reset leads from review back to learning.
+    came_from = previous(log.kind)
+    relearnt = (log.kind == LEARNING) & ((came_from == REVIEW) | (came_from == RELEARNING))
+    first = ~same_card | relearnt | (resets != previous(resets))
+    start = latest(first)
+
+    # The log names a step in place of the interval while a lapsed card relearns.
+    interval = np.where(log.kind == LEARNING, 0, np.maximum(log.last_interval, log.kind == RELEARNING))
+    days_apart = np.where(same_card, np.maximum(day - previous(day), 0), 0)
+    # Where the log starts late, the card is taken to have been reviewed on time.
+    gap = np.where(first, interval, days_apart)
+    grade = np.array(settings.button_grades)[log.button - 1]
+
+    def count_earlier(flags: Bools) -> Ints:
+        total: Ints = np.cumsum(flags) - flags
+        return total - total[start]
+
+    return Answers(
+        day=day,
+        deck=snapshot.deck_of(log.card),
+        first=first,
+        interval=interval,
+        gap=gap,
+        reviews=count_earlier(gap > 0),
+        lapses=count_earlier((gap > 0) & (grade < LOWEST_PASS)),
+        failures=count_earlier(grade < LOWEST_PASS),
+        id=log.id,
+        card=log.card,
+        button=log.button - 1,
+        last_button=previous(log.button) - 1,
+        grade=grade,
+        given=np.maximum(log.interval, 0),
+        seconds=log.milliseconds / 1000,
+        follows=days_apart > 0,
+        delay=np.maximum((log.id - previous(log.id)) / DAY_MS, _SHORTEST_DELAY),
+        reset_since=resets != all_resets[np.searchsorted(all_cards, log.card, side="right") - 1],
+    )

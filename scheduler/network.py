@@ -1,0 +1,94 @@
+"""What the two networks have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from .adam import Weights
+from .errors import Progress, no_progress
+from .history import History, Situation
+from .settings import Settings
+from .table import Floats, Ints
+from .trends import Trends
+
+Memory = Floats
+"""What a network keeps of each card between answers, [card, number]. All zeros for a new card."""
+
+
+@dataclass(frozen=True)
+class Learned:
+    """How far a network has read in this person's history."""
+
+    until: int = 0  # the id of the latest answer
+    answers: int = 0
+    lesson: str = ""  # stands for the settings that shaped its samples
+
+
+@dataclass(frozen=True, eq=False)
+class Network(ABC):
+    """Never changes, so any thread may use it. Training makes a new one."""
+
+    kind: ClassVar[str]
+    layout: ClassVar[dict[str, Any]]  # names the inputs and layers in a network file
+    shapes: ClassVar[dict[str, tuple[int, ...]]]
+    memory_width: ClassVar[int]
+
+    weights: Weights
+    learned: Learned = field(default_factory=Learned)
+
+    @abstractmethod
+    def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
+        """The memory just after each of these answers. Row -1 stands for a new card."""
+
+    @abstractmethod
+    def answer(self, memory: Memory, situation: Situation, grade: Ints, trends: Trends) -> Memory:
+        """The memory after one more answer."""
+
+    @abstractmethod
+    def days(self, memory: Memory, retention: Floats) -> Floats:
+        """The network's own interval, before factor and guard rails."""
+
+    @abstractmethod
+    def factor(self, presses: Floats, retention: Floats, settings: Settings) -> Floats:
+        """What `days` is multiplied by, given how often each button comes next, [card, button]."""
+
+    @abstractmethod
+    def lesson(self, settings: Settings) -> str:
+        """Changes when the settings change what past answers teach."""
+
+    @abstractmethod
+    def wants_update(self, new_answers: int) -> bool: ...
+
+    @abstractmethod
+    def _fit(
+        self, history: History, settings: Settings, start: Weights, progress: Progress
+    ) -> Weights: ...
+
+    def trained(
+        self,
+        history: History,
+        settings: Settings,
+        *,
+        start: Network,
+        progress: Progress = no_progress,
+    ) -> Self:
+        """Learn on from here. `start` is the network that this person began with."""
+        answers, lesson = history.answers, self.lesson(settings)
+        if self.learned.lesson != lesson:
+            self = replace(self, weights=start.weights, learned=Learned())
+        weights = self._fit(history, settings, start.weights, progress)
+        learned = Learned(int(answers.id.max(initial=0)), len(answers), lesson)
+        return replace(self, weights=weights, learned=learned)
+
+    def needs_training(self, answers: int, settings: Settings) -> bool:
+        """Whether a history of this many answers is worth a run of training."""
+        if self.learned.lesson != self.lesson(settings):
+            return True
+        return self.wants_update(abs(answers - self.learned.answers))
+
+
+def sample_settings(settings: Settings) -> str:
+    """The settings that decide which answers are samples, and with which grades."""
+    return f"{settings.button_grades} {settings.ignore_history_before} {settings.excluded_decks}"

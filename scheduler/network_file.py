@@ -1,0 +1,95 @@
+"""The network file: versioned JSON, described in docs/network-file.md."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from .calibrated.network import Calibrated
+from .classic import Classic
+from .errors import InputError
+from .files import read_json, write_atomically
+from .network import Learned, Network
+from .settings import Settings
+from .table import Floats
+
+FORMAT, VERSION = "memaid-network", 1
+LARGEST_FILE_MB = 5
+_LARGEST_WEIGHT = 1000  # trained weights stay far below; larger ones could overflow
+_KINDS: dict[str, type[Network]] = {"calibrated": Calibrated, "classic": Classic}
+
+
+class NewerFileError(InputError):
+    """The file is probably sound, but a later MemAid wrote it."""
+
+
+def shipped_path(kind: str) -> Path:
+    return Path(__file__).with_name("weights") / f"{kind}.json"
+
+
+@cache
+def shipped(kind: str) -> Network:
+    return read_network(shipped_path(kind))
+
+
+def write_network(path: Path, network: Network, settings: Settings, credit: str = "") -> None:
+    config = settings.to_config()
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "network": network.kind,
+        **({"credit": credit} if credit else {}),
+        **network.layout,
+        "settings": {k: config[k] for k in ("button_grades", "grade_factors", "desired_retention")},
+        "learned": asdict(network.learned),
+        "weights": {name: array.tolist() for name, array in network.weights.items()},
+    }
+    lines = (f" {json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in document.items())
+    write_atomically(path, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
+
+
+def read_network(path: Path) -> Network:
+    document = read_json(path, megabytes=LARGEST_FILE_MB)
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f"{path.name} is not a MemAid network file.")
+    version = document.get("version")
+    if type(version) is int and version > VERSION:
+        raise NewerFileError(f"{path.name} comes from a newer MemAid. Update the add-on to use it.")
+    try:
+        if version != VERSION:
+            raise ValueError("its version is missing or unknown")
+        if (kind := _KINDS.get(str(document.get("network")))) is None:
+            raise ValueError("it names neither the calibrated nor the classic network")
+        if any(document.get(key) != value for key, value in kind.layout.items()):
+            raise ValueError(f"its inputs or layers are not those of the {kind.kind} network")
+        if not isinstance(weights := document.get("weights"), dict):
+            raise ValueError("it has no weights")
+        arrays = {name: _array(weights.get(name), name, s) for name, s in kind.shapes.items()}
+        return kind(arrays, _learned(document.get("learned")))
+    except ValueError as error:
+        raise InputError(f"{path.name} is damaged: {error}.") from error
+
+
+def _array(value: object, name: str, shape: tuple[int, ...]) -> Floats:
+    try:
+        array = np.array(value)
+    except ValueError:
+        array = np.empty(0)
+    if array.shape != shape or array.dtype.kind not in "if":
+        raise ValueError(f"the weights {name!r} are not {' × '.join(map(str, shape))} numbers")
+    if not np.all(np.abs(array) <= _LARGEST_WEIGHT):
+        raise ValueError(f"the weights {name!r} are not all finite and within ±{_LARGEST_WEIGHT}")
+    return array.astype(np.float64)
+
+
+def _learned(value: object) -> Learned:
+    match value:
+        case {"until": int(until), "answers": int(answers), "lesson": str(lesson)} if (
+            0 <= until < 2**63 and answers >= 0
+        ):
+            return Learned(until, answers, lesson)
+    raise ValueError("its record of training is incomplete")

@@ -1,0 +1,60 @@
+"""Columns of equal length, kept as the fields of a dataclass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+# numpy's stubs lose the element type in most arithmetic, so these names are for the reader.
+Ints = NDArray[Any]
+Floats = NDArray[Any]
+Bools = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+    def put(self, rows: Ints, values: Self) -> None:
+        """Overwrite some rows in place."""
+        for name, column in vars(self).items():
+            column[rows] = getattr(values, name)
+
+    @classmethod
+    def joined(cls, tables: Sequence[Self]) -> Self:
+        names = vars(tables[0])
+        return cls(**{name: np.concatenate([getattr(t, name) for t in tables]) for name in names})
+
+
+def find(sorted_keys: Ints, keys: Ints) -> Ints:
+    """The position of each key among `sorted_keys`, or -1."""
+    if not len(sorted_keys):
+        return np.full(len(keys), -1)
+    position = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    return np.where(sorted_keys[position] == keys, position, -1)
+
+
+def pick(column: Ints | Floats, positions: Ints, missing: float = 0) -> Ints | Floats:
+    """`column[positions]`, with `missing` at position -1."""
+    values = np.full((len(positions), *column.shape[1:]), missing, column.dtype)
+    found = positions >= 0
+    values[found] = column[positions[found]]
+    return values
+
+
+def previous(column: Ints | Floats) -> Ints | Floats:
+    """Each row's predecessor. The first row stands in for its own."""
+    return np.concatenate([column[:1], column[:-1]])
+
+
+def latest(flags: Bools) -> Ints:
+    """For each row, the last row up to it whose flag is set."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
