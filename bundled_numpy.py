@@ -36,7 +36,9 @@ def load_numpy(addon_folder: Path, cache_folder: Path) -> None:
         major, minor = sys.version_info[:2]
         archive = addon_folder / archive_name(f"cp{major}{minor}", this_platform())
         if not archive.exists():
-            raise ImportError(f"this build has no numpy for Python {major}.{minor} on {this_platform()}")
+            raise ImportError(
+                f"this build has no numpy for Python {major}.{minor} on {this_platform()}"
+            )
         sys.path.append(str(_unpacked(archive, cache_folder)))
     importlib.import_module("numpy")
 

@@ -45,7 +45,12 @@ class _Opened:
 
 @contextmanager
 def _opened(request: Request, output: Path | None = None) -> Iterator[_Opened]:
-    if output and output.exists() and request.collection.exists() and output.samefile(request.collection):
+    if (
+        output
+        and output.exists()
+        and request.collection.exists()
+        and output.samefile(request.collection)
+    ):
         raise InputError("--output must not be the collection itself.")
     config = read_json(request.config, megabytes=1) if request.config else {}
     networks = {kind: shipped(kind) for kind in NETWORKS}
@@ -79,11 +84,15 @@ def intervals(request: Request) -> str:
 def predict(request: Request) -> str:
     with _opened(request) as it:
         if it.settings.network != "calibrated":
-            raise InputError("The classic network gives intervals only. To predict, use calibrated.")
+            raise InputError(
+                "The classic network gives intervals only. To predict, use calibrated."
+            )
     answers = it.history.answers
     rows = np.flatnonzero(answers.follows)
     chances = it.knowledge.calibrated.predict(it.history, rows, it.knowledge.trends)
-    table = sorted(zip(answers.id[rows].tolist(), chances.clip(1e-6, 1 - 1e-6).tolist(), strict=True))
+    table = sorted(
+        zip(answers.id[rows].tolist(), chances.clip(1e-6, 1 - 1e-6).tolist(), strict=True)
+    )
     return "\n".join(["review_id,recall", *(f"{review},{chance:.6f}" for review, chance in table)])
 
 
@@ -96,7 +105,9 @@ def report(request: Request, output: Path, deck_name: str | None) -> None:
         networks = dict(it.knowledge.networks)
         for kind in {it.settings.network, "calibrated"}:
             if networks[kind] is shipped(kind):
-                networks[kind] = networks[kind].trained(it.history, it.settings, start=networks[kind])
+                networks[kind] = networks[kind].trained(
+                    it.history, it.settings, start=networks[kind]
+                )
         knowledge = replace(it.knowledge, networks=networks)
         source = Source.read(it.col, knowledge, it.settings, it.history, {}, deck)
         filled = {section.key: section.build(source, no_progress) for section in SECTIONS}

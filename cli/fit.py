@@ -27,7 +27,9 @@ def fit(path: Path, *, trials: int | None, as_json: bool, plot: Path | None) -> 
 
 def _as_json(result: Fit) -> str:
     curves = {
-        curve.model: {name: getattr(curve, name) for name in ("a", "b", "a_se", "b_se", "nll", "aic")}
+        curve.model: {
+            name: getattr(curve, name) for name in ("a", "b", "a_se", "b_se", "nll", "aic")
+        }
         for curve in (result.power, result.exponential)
     }
     return json.dumps({**curves, "best": result.best.model}, indent=2, allow_nan=False)

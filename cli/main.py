@@ -18,32 +18,50 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str, *, output: str = "", reads: bool = False) -> argparse.ArgumentParser:
+    def command(
+        name: str, purpose: str, *, output: str = "", reads: bool = False
+    ) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose)
         if reads:
-            sub.add_argument("collection", type=Path, help="a collection.anki2 file that is not open")
-            sub.add_argument("--network", type=Path, metavar="FILE", help="default: the shipped weights")
-            sub.add_argument("--config", type=Path, metavar="FILE", help="JSON that overrides settings")
+            sub.add_argument(
+                "collection", type=Path, help="a collection.anki2 file that is not open"
+            )
+            sub.add_argument(
+                "--network", type=Path, metavar="FILE", help="default: the shipped weights"
+            )
+            sub.add_argument(
+                "--config", type=Path, metavar="FILE", help="JSON that overrides settings"
+            )
         if output:
             sub.add_argument("--output", type=Path, metavar="FILE", required=True, help=output)
         return sub
 
     command("demo", "open Anki on a throwaway profile with the add-on and sample cards")
     command("package", "build the add-on", output="the .ankiaddon to write").add_argument(
-        "--platform", nargs="+", action="extend", default=[], choices=[*PLATFORMS, "all"],
+        "--platform",
+        nargs="+",
+        action="extend",
+        default=[],
+        choices=[*PLATFORMS, "all"],
         help="default: this one",
     )
-    command("train", "train a network on a collection", output="the network file to write", reads=True)
+    command(
+        "train", "train a network on a collection", output="the network file to write", reads=True
+    )
     command("intervals", "print each card's four intervals if answered now", reads=True)
     command("predict", "print the chance of recall at each past review", reads=True)
-    command("report", "write the report as one HTML file", output="the page to write", reads=True).add_argument(
-        "--deck", metavar="NAME", help="default: the whole collection"
-    )
+    command(
+        "report", "write the report as one HTML file", output="the page to write", reads=True
+    ).add_argument("--deck", metavar="NAME", help="default: the whole collection")
     fit = command("fit", "fit power and exponential forgetting curves to a table")
-    fit.add_argument("file", type=Path, help="delay and share recalled, or delay, recalled and trials")
+    fit.add_argument(
+        "file", type=Path, help="delay and share recalled, or delay, recalled and trials"
+    )
     fit.add_argument("--trials", type=int, metavar="N", help="items tested at each delay")
     fit.add_argument("--json", action="store_true", help="print JSON in place of CSV")
-    fit.add_argument("--plot", type=Path, metavar="FILE", help="draw the fits to a PNG, SVG or PDF file")
+    fit.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the fits to a PNG, SVG or PDF file"
+    )
     return parser
 
 
@@ -80,7 +98,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        print("memaid:", f"{error.filename}: {error.strerror}" if named else error, file=sys.stderr)
+        message = str(error)
+        if isinstance(error, OSError) and error.filename:
+            message = f"{error.filename}: {error.strerror}"
+        print("memaid:", message, file=sys.stderr)
         return 1
     return 0

@@ -62,7 +62,9 @@ def _shipped_files() -> Iterator[Path]:
                 yield path
 
 
-def _add(archive: zipfile.ZipFile, name: str, content: bytes, how: int = zipfile.ZIP_DEFLATED) -> None:
+def _add(
+    archive: zipfile.ZipFile, name: str, content: bytes, how: int = zipfile.ZIP_DEFLATED
+) -> None:
     entry = zipfile.ZipInfo(name)  # has a fixed date, so that builds are repeatable
     entry.external_attr = 0o644 << 16
     archive.writestr(entry, content, how)

@@ -50,7 +50,8 @@ def create_sample_collection(path: Path) -> None:
         insert_rows(col, "revlog values (?,?,0,?,?,?,2500,?,?)", np.array(log))
         db = database(col)
         db.executemany(
-            "update cards set type=2, queue=2, factor=2500, due=?, ivl=?, reps=?, lapses=? where id=?",
+            "update cards set type=2, queue=2, factor=2500, due=?, ivl=?, reps=?, "
+            "lapses=? where id=?",
             cards,
         )
         db.execute("update col set crt = crt - ?", _DAYS * DAY_MS // 1000)
@@ -74,7 +75,9 @@ def _study(day: int, random: np.random.Generator) -> Iterator[tuple[int, int, in
         if random.random() < chance:
             button = int(random.choice([2, 3, 4], p=[0.12, 0.8, 0.08]))
             strength += gap * talent * (0.8, 1.8, 2.6)[button - 2]
-            interval = max(round(gap * (1.2, 2.4, 3.2)[button - 2] * random.uniform(0.9, 1.1)), last + 1)
+            interval = max(
+                round(gap * (1.2, 2.4, 3.2)[button - 2] * random.uniform(0.9, 1.1)), last + 1
+            )
             yield day, button, interval, last, milliseconds(), REVIEW
         else:
             strength, interval = strength**0.4 * talent, 1

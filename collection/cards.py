@@ -23,7 +23,9 @@ def read_cards(col: Collection, settings: Settings, today: int) -> Cards:
 
 
 def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:
-    return _cards(col, select_numbers(col, _COLUMNS, f"cards where id = {int(card)}"), settings, today)
+    return _cards(
+        col, select_numbers(col, _COLUMNS, f"cards where id = {int(card)}"), settings, today
+    )
 
 
 def day_zero(col: Collection, today: int) -> int:

@@ -29,18 +29,29 @@ def optimise(col: Collection, search: str = "") -> list[float]:
     return list(fit.params) or list(DEFAULT_PARAMETERS)
 
 
-def optimise_on(history: History, rollover_hour: int, progress: Progress = no_progress) -> list[float]:
+def optimise_on(
+    history: History, rollover_hour: int, progress: Progress = no_progress
+) -> list[float]:
     """The optimiser has no end date, so it gets a collection that holds just these answers."""
     answers = history.answers
     card = np.cumsum(answers.first)  # after a reset, a card is another card
-    learning = (answers.interval[history.starts][card - 1] == 0) & (answers.reviews + answers.gap == 0)
+    learning = (answers.interval[history.starts][card - 1] == 0) & (
+        answers.reviews + answers.gap == 0
+    )
     kind = np.where(learning, LEARNING, REVIEW)
     log = np.column_stack([answers.id, card, buttons_for_fsrs(history) + 1, kind])
-    with tempfile.TemporaryDirectory() as folder, closing(Collection(str(Path(folder, "fsrs.anki2")))) as col:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        closing(Collection(str(Path(folder, "fsrs.anki2")))) as col,
+    ):
         col.set_config("rollover", rollover_hour)
         cards = np.arange(1, len(history.starts) + 1)[:, None]
-        insert_rows(col, "cards values (?,1,1,0,0,0,2,2,0,1,2500,1,0,0,0,0,0,'{}')", cards, progress)
-        insert_rows(col, "revlog values (?,?,0,?,1,1,2500,0,?)", log[np.argsort(answers.id)], progress)
+        insert_rows(
+            col, "cards values (?,1,1,0,0,0,2,2,0,1,2500,1,0,0,0,0,0,'{}')", cards, progress
+        )
+        insert_rows(
+            col, "revlog values (?,?,0,?,1,1,2500,0,?)", log[np.argsort(answers.id)], progress
+        )
         return optimise(col)
 
 

@@ -68,7 +68,9 @@ class Learner:
         """The answers that count, as of the last call of `follow`."""
         if self._history is None:
             assert self._snapshot
-            self._history = History.read(self._snapshot.without_decks(self._excluded), self._settings)
+            self._history = History.read(
+                self._snapshot.without_decks(self._excluded), self._settings
+            )
         return self._history
 
     def follow(
@@ -82,21 +84,40 @@ class Learner:
     ) -> Knowledge:
         """Catch up with the collection. Unless thorough, look at its last hours only."""
         before, known = self._snapshot, self.knowledge
-        if thorough or not before or not known or settings != self._settings or known.today() != self._trends_day:
+        if (
+            thorough
+            or not before
+            or not known
+            or settings != self._settings
+            or known.today() != self._trends_day
+        ):
             snapshot = read_snapshot(col, self.log, progress)
             excluded, presets = with_subdecks(col, settings.excluded_decks), decks_by_preset(col)
         else:
             log = read_log(col, self.log, after=now_ms() - DAY_MS // 4, progress=progress)
-            snapshot, excluded, presets = replace(before, log=log), self._excluded, dict(known.decks_by_preset)
+            snapshot, excluded, presets = (
+                replace(before, log=log),
+                self._excluded,
+                dict(known.decks_by_preset),
+            )
             thorough = False
         progress(0.0)
 
         self._forget_removed_answers(snapshot.log)
         self.choices |= {choice.review_id: choice for choice in choices or []}
         self._files.save_samples(snapshot.log, choices or [])
-        if not (before and _same(before, snapshot) and (settings, excluded) == (self._settings, self._excluded)):
+        if not (
+            before
+            and _same(before, snapshot)
+            and (settings, excluded) == (self._settings, self._excluded)
+        ):
             self._history = None
-        self.log, self._snapshot, self._settings, self._excluded = snapshot.log, snapshot, settings, excluded
+        self.log, self._snapshot, self._settings, self._excluded = (
+            snapshot.log,
+            snapshot,
+            settings,
+            excluded,
+        )
 
         today = day_of(now_ms(), snapshot.rollover_hour)
         # Trends leave out today's answers, so an ordinary answer does not change them.
@@ -115,8 +136,12 @@ class Learner:
                 afresh = network.learned.lesson != network.lesson(settings)
                 progress = progress_for(afresh)
                 progress(0.0)
-                trained = network.trained(self.history, settings, start=self._starts[kind], progress=progress)
-                self._adopt(replace(trained, learned=replace(trained.learned, answers=len(self.log))))
+                trained = network.trained(
+                    self.history, settings, start=self._starts[kind], progress=progress
+                )
+                self._adopt(
+                    replace(trained, learned=replace(trained.learned, answers=len(self.log)))
+                )
 
     def network_under(self, settings: Settings, progress: Progress) -> Network:
         """The network as it would be if these settings were saved. Nothing is kept."""
@@ -128,7 +153,9 @@ class Learner:
         if sample_settings(settings) != sample_settings(self._settings):
             assert self._snapshot
             history = History.read(self._snapshot.without_decks(self._excluded), settings)
-        return network.trained(history, settings, start=self._starts[network.kind], progress=progress)
+        return network.trained(
+            history, settings, start=self._starts[network.kind], progress=progress
+        )
 
     def start_from(self, kind: str, imported: Network | None) -> Path:
         """Reset a network, or import one. Returns where the replaced one is kept."""

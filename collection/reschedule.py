@@ -37,7 +37,11 @@ class Scope:
 
 
 def plan_reschedule(
-    col: Collection, learner: Learner, settings: Settings, scope: Scope, progress: Progress = no_progress
+    col: Collection,
+    learner: Learner,
+    settings: Settings,
+    scope: Scope,
+    progress: Progress = no_progress,
 ) -> Proposal:
     knowledge = learner.follow(col, settings, progress=progress)
     planner = knowledge.planner(settings)
@@ -86,7 +90,7 @@ def _latest_id(log: Log, rows: Bools, cards: Ints) -> Ints:
     return pick(log.id[rows][::-1][newest], find(logged, cards))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
     changes: OpChanges
     moved: int
@@ -102,7 +106,9 @@ def apply_reschedule(
     changes, moved, undo_step = OpChanges(), 0, None
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
-        rows = zip(*(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns), strict=True)
+        rows = zip(
+            *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns), strict=True
+        )
         if cards := [card for row in rows if (card := _moved_card(col, *row))]:
             undo_step = undo_step or col.add_custom_undo_entry(UNDO_NAME)
             col.update_cards(cards)

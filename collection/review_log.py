@@ -45,13 +45,17 @@ def read_log(
     while True:
         progress(0.0)
         page = page_after("revlog", after)
-        count, last, checksum = database(col).all(f"select count(), max(id), {_CHECKSUM} from {page}")[0]
+        count, last, checksum = database(col).all(
+            f"select count(), max(id), {_CHECKSUM} from {page}"
+        )[0]
         if not count:
             break
         low, high = known.id.searchsorted([after, last], "right")
         part = known[low:high]
         if len(part) != count or _checksum(part.to_rows()) != checksum:
-            part = Log.from_rows(select_numbers(col, _COLUMNS, f"(select * from {page} where id <= {last})"))
+            part = Log.from_rows(
+                select_numbers(col, _COLUMNS, f"(select * from {page} where id <= {last})")
+            )
             changed = True
         parts.append(part)
         after = last

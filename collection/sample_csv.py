@@ -23,7 +23,9 @@ _HEADER = (
 _ROWS_AT_ONCE = 5000
 
 
-def write_samples(path: Path, history: History, choices: Mapping[int, Choice], settings: Settings) -> None:
+def write_samples(
+    path: Path, history: History, choices: Mapping[int, Choice], settings: Settings
+) -> None:
     answers, made = history.answers, classic.samples(history.answers, settings)
     target = np.zeros(len(answers))
     target[made.row] = made.target.round(3)
@@ -37,6 +39,10 @@ def write_samples(path: Path, history: History, choices: Mapping[int, Choice], s
         part = (column[order[first : first + _ROWS_AT_ONCE]].tolist() for column in columns)
         for review, card, day, days, *numbers in zip(*part, strict=True):
             choice = choices.get(review)
-            decided = (choice.network, round(choice.network_days, 3), choice.retention) if choice else ("",) * 3
+            decided = (
+                (choice.network, round(choice.network_days, 3), choice.retention)
+                if choice
+                else ("",) * 3
+            )
             writer.writerow([review, card, date.fromordinal(day), *numbers, days or "", *decided])
     write_atomically(path, text.getvalue().encode())

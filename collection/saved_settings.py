@@ -1,5 +1,8 @@
 """What a person changed, kept in the collection: one set per profile, and it syncs."""
 
+import time
+from collections.abc import Callable
+
 from anki.collection import Collection
 
 from ..scheduler.errors import InputError
@@ -23,5 +26,28 @@ def save_settings(col: Collection, settings: Settings, defaults: Settings) -> No
     usual = defaults.to_config()
     changed = {key: value for key, value in settings.to_config().items() if value != usual[key]}
     saved = {"version": _VERSION, "changed": changed}
-    if col.get_config(_KEY, {"version": _VERSION, "changed": {}}) != saved:
-        col.set_config(_KEY, saved)
+    before = col.get_config(_KEY, {"version": _VERSION, "changed": {}})
+    if not (isinstance(before, dict) and saved.items() <= before.items()):
+        col.set_config(_KEY, saved | {"at": max(int(time.time()), _saved_at(before) + 1)})
+
+
+def guard_settings(col: Collection) -> Callable[[], None]:
+    """Call before a sync, and call the result after it.
+
+    A sync takes the whole config from the device that was used last. A phone would so bring
+    back the settings it last saw, and undo any change made here since.
+    """
+    ours = col.get_config(_KEY, None)
+
+    def keep_the_later() -> None:
+        if _saved_at(ours) > _saved_at(col.get_config(_KEY, None)):
+            col.set_config(_KEY, ours)
+
+    return keep_the_later
+
+
+def _saved_at(saved: object) -> int:
+    match saved:
+        case {"at": int(seconds)}:
+            return seconds
+    return 0

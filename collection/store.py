@@ -73,13 +73,19 @@ class SampleStore:
             if not len(stored):
                 db.execute("delete from pages")
             unchanged = _common_length(log, stored)
-            first_pages = [int(one.id[unchanged]) >> _PAGE_BITS for one in (log, stored) if unchanged < len(one)]
+            first_pages = [
+                int(one.id[unchanged]) >> _PAGE_BITS
+                for one in (log, stored)
+                if unchanged < len(one)
+            ]
             if not first_pages:
                 return
             db.execute("delete from pages where number >= ?", (min(first_pages),))
             rest = log[int(log.id.searchsorted(min(first_pages) << _PAGE_BITS)) :]
             numbers, starts = np.unique(rest.id >> _PAGE_BITS, return_index=True)
-            for number, start, end in zip(numbers.tolist(), starts, [*starts[1:], None], strict=False):
+            for number, start, end in zip(
+                numbers.tolist(), starts, [*starts[1:], None], strict=False
+            ):
                 rows = rest[start:end].to_rows().astype("<i8").tobytes()
                 db.execute("insert into pages values (?,?,?)", (number, rows, zlib.crc32(rows)))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from anki.collection import BrowserColumns
 from anki.notes import NoteId
-from aqt.browser import CellRow, Column, ItemId
+from aqt.browser.table import CellRow, Column, ItemId
 
 from ..collection.answering import read_card_history
 from ..report.card import recall_now
@@ -32,7 +32,9 @@ def row_filler(session: Session) -> Callable[[ItemId, bool, CellRow, Sequence[st
             return ""
         col, settings, today = session.col, session.settings, knowledge.today()
         chances = (
-            recall_now(knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour))
+            recall_now(
+                knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour)
+            )
             for card in (col.card_ids_of_note(NoteId(item)) if is_note else [item])
         )
         lowest = min((chance for chance in chances if chance is not None), default=None)

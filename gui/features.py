@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from anki.collection import OpChanges
 from aqt import gui_hooks
-from aqt.browser import Browser
+from aqt.browser.browser import Browser
 from aqt.qt import QMenu, qconnect
 from aqt.reviewer import Reviewer
 
@@ -112,4 +112,6 @@ class Features:
 
     def _explain(self, cards: list[int]) -> None:
         if self.session and self.reviewer and cards:
-            self.session.show_window(CardWindow).explain(cards[0], self.reviewer.shown_for(cards[0]))
+            self.session.show_window(CardWindow).explain(
+                cards[0], self.reviewer.shown_for(cards[0])
+            )

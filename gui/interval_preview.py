@@ -50,7 +50,9 @@ class IntervalPreview(QWidget):
             assert learner.knowledge
             network = learner.network_under(settings, progress)
             planner = replace(learner.knowledge.planner(settings), network=network)
-            days: list[list[int]] = ladder(planner, [GOOD] * len(_ANSWERS), settings.desired_retention).days.tolist()
+            days: list[list[int]] = ladder(
+                planner, [GOOD] * len(_ANSWERS), settings.desired_retention
+            ).days.tolist()
             return days
 
         def show(days: list[list[int]]) -> None:

@@ -39,7 +39,9 @@ def export_samples(session: Session) -> None:
 
 
 def import_network(session: Session) -> None:
-    name, _ = QFileDialog.getOpenFileName(session.mw, "Import Network", str(_documents()), _NETWORK_FILES)
+    name, _ = QFileDialog.getOpenFileName(
+        session.mw, "Import Network", str(_documents()), _NETWORK_FILES
+    )
     if not name:
         return
 
@@ -50,7 +52,9 @@ def import_network(session: Session) -> None:
     def done(result: tuple[str, Path]) -> None:
         kind, kept = result
         session.save(replace(session.settings, network=kind))
-        text = f"MemAid now uses the imported {kind} network. The one it replaced is kept as {kept}."
+        text = (
+            f"MemAid now uses the imported {kind} network. The one it replaced is kept as {kept}."
+        )
         show_message(session.mw, text, is_warning=False)
 
     session.with_learner(adopt, done, _refusal(session, "Nothing was imported."))
@@ -59,7 +63,10 @@ def import_network(session: Session) -> None:
 def reset_network(session: Session, kind: str, then: Callable[[], object]) -> None:
     def done(kept: Path) -> None:
         session.resume_training()
-        text = f"The {kind} network is learning afresh from your history. The old one is kept as {kept}."
+        text = (
+            f"The {kind} network is learning afresh from your history. The old one is "
+            f"kept as {kept}."
+        )
         show_message(session.mw, text, is_warning=False)
         then()
 

@@ -67,14 +67,18 @@ class ReportWindow(_PageWindow):
 
         def read(learner: Learner) -> Source:
             assert learner.knowledge
-            return Source.read(col, learner.knowledge, settings, learner.history, learner.choices, deck)
+            return Source.read(
+                col, learner.knowledge, settings, learner.history, learner.choices, deck
+            )
 
         self.session.with_learner(read, lambda source: worker.on_main(lambda: self._build(source)))
 
     def _build(self, source: Source) -> None:
         for section in sorted(page.SECTIONS, key=lambda section: section.slow):
             key = section.key
-            progress = self._worker.progress(partial(self._show_progress, key), self._cancelled[key])
+            progress = self._worker.progress(
+                partial(self._show_progress, key), self._cancelled[key]
+            )
             job = partial(section.build, source, progress)
             self._worker.submit(job, partial(self._fill, key), partial(self._fail, key))
 
@@ -112,6 +116,8 @@ class CardWindow(_PageWindow):
             blocks = [note("MemAid is switched off for this card, so Anki sets its intervals.")]
         else:
             planner = knowledge.planner(settings)
-            decision = shown or decide(col, card_id, planner, knowledge.rollover_hour, knowledge.decks_by_preset)
+            decision = shown or decide(
+                col, card_id, planner, knowledge.rollover_hour, knowledge.decks_by_preset
+            )
             blocks = explain(decision, knowledge, settings)
         self.web.show_blocks(title, blocks)

@@ -41,7 +41,9 @@ def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> No
             op=lambda _col: mw.create_backup_now(),
             success=lambda _: session.show_window(RescheduleDialog).choose(cards),
         )
-        backup.failure(lambda error: show_message(mw, f"Nothing was rescheduled: the backup failed. {error}"))
+        backup.failure(
+            lambda error: show_message(mw, f"Nothing was rescheduled: the backup failed. {error}")
+        )
         backup.with_progress("Backing up…").run_in_background()
 
     sync_first(session, then=back_up)
@@ -119,7 +121,8 @@ class RescheduleDialog(QDialog):
 
         progress = session.worker.progress(show_share, outdated)
         session.with_learner(
-            lambda learner: plan_reschedule(session.col, learner, settings, scope, progress), proposed
+            lambda learner: plan_reschedule(session.col, learner, settings, scope, progress),
+            proposed,
         )
 
     def _preview(self) -> None:
@@ -147,7 +150,10 @@ class RescheduleDialog(QDialog):
             return apply_reschedule(col, proposal, period, progress)
 
         def done(outcome: Outcome) -> None:
-            tooltip(f"Rescheduled {counted(outcome.moved, 'card')}. Edit → Undo takes it back.", parent=mw)
+            tooltip(
+                f"Rescheduled {counted(outcome.moved, 'card')}. Edit → Undo takes it back.",
+                parent=mw,
+            )
 
         self.accept()
         CollectionOp(mw, apply).success(done).run_in_background()

@@ -57,7 +57,9 @@ class ReviewerHooks:
                 self._apply(card)
         return text
 
-    def after_custom_scheduling(self, handled: tuple[bool, Any], message: str, context: Any) -> tuple[bool, Any]:
+    def after_custom_scheduling(
+        self, handled: tuple[bool, Any], message: str, context: Any
+    ) -> tuple[bool, Any]:
         """A preset's custom scheduling code replaces the states, and can finish late."""
         card = self._session.mw.reviewer.card
         if message == "statesMutated" and card and self._session.mw.reviewer.state == "answer":
@@ -65,7 +67,9 @@ class ReviewerHooks:
                 self._apply(card)
         return handled
 
-    def before_storing(self, answer: tuple[bool, Ease], _reviewer: Reviewer, card: Card) -> tuple[bool, Ease]:
+    def before_storing(
+        self, answer: tuple[bool, Ease], _reviewer: Reviewer, card: Card
+    ) -> tuple[bool, Ease]:
         with self._falling_back():
             self._apply(card)
         return answer
@@ -74,10 +78,14 @@ class ReviewerHooks:
         shown, self._shown, choice = self._shown, None, None
         with self._falling_back():
             if shown is None or shown.card[0] != card.id:
-                if is_scheduled_by_memaid(self._session.col, card.current_deck_id(), self._session.settings):
+                if is_scheduled_by_memaid(
+                    self._session.col, card.current_deck_id(), self._session.settings
+                ):
                     self._report_override("MemAid was not asked for this card's intervals")
             elif shown.decision:
-                choice = self._check_stored(reviewer, card, ease - 1, shown.decision, shown.settings)
+                choice = self._check_stored(
+                    reviewer, card, ease - 1, shown.decision, shown.settings
+                )
             self._session.record(choice)
 
     def _decide(self, card: Card) -> None:
@@ -89,12 +97,16 @@ class ReviewerHooks:
         self._shown = _Shown(*question, None)
         if knowledge and is_scheduled_by_memaid(session.col, card.current_deck_id(), settings):
             planner = knowledge.planner(settings)
-            decision = decide(session.col, card.id, planner, knowledge.rollover_hour, knowledge.decks_by_preset)
+            decision = decide(
+                session.col, card.id, planner, knowledge.rollover_hour, knowledge.decks_by_preset
+            )
             self._shown = _Shown(*question, decision)
 
     def _apply(self, card: Card) -> None:
         if self._shown and self._shown.decision and self._shown.card[0] == card.id:
-            override(self._session.mw.reviewer.get_scheduling_states(), self._shown.decision.days, card)
+            override(
+                self._session.mw.reviewer.get_scheduling_states(), self._shown.decision.days, card
+            )
 
     def _check_stored(
         self, reviewer: Reviewer, card: Card, button: int, decision: Decision, settings: Settings
@@ -128,5 +140,7 @@ class ReviewerHooks:
             yield
         except Exception as error:
             if self._shown:
-                self._shown = _Shown(self._shown.card, self._shown.today, self._shown.settings, None)
+                self._shown = _Shown(
+                    self._shown.card, self._shown.today, self._shown.settings, None
+                )
             self._session.report_fault(error)

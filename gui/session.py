@@ -39,7 +39,9 @@ class Session:
         self.notices = Notices(self.mw)
         self.worker = Worker(self.mw, self.report_fault)
         self.identity = self._identity()
-        self.files = ProfileFiles(addon.folder / "user_files" / self.identity["id"], self.notices.once)
+        self.files = ProfileFiles(
+            addon.folder / "user_files" / self.identity["id"], self.notices.once
+        )
         self.defaults = self._read_defaults()
         self._windows: dict[type, QDialog] = {}
         self._cancel_training = threading.Event()
@@ -61,13 +63,18 @@ class Session:
         try:
             return load_settings(self.col, self.defaults)
         except InputError as error:
-            self.notices.once("settings", f"{error} Anki schedules your cards until you save MemAid's Settings again.")
+            self.notices.once(
+                "settings",
+                f"{error} Anki schedules your cards until you save MemAid's Settings again.",
+            )
             return Settings(enabled=False)
 
     @cached_property
     def other_addons(self) -> list[AddonMeta]:
         """Those loaded at start-up; a change takes a restart."""
-        return [a for a in self.mw.addonManager.all_addon_meta() if a.dir_name != self._addon.module]
+        return [
+            a for a in self.mw.addonManager.all_addon_meta() if a.dir_name != self._addon.module
+        ]
 
     def save(self, settings: Settings) -> None:
         save_settings(self.col, settings, self.defaults)
@@ -93,7 +100,9 @@ class Session:
         def learn() -> None:
             try:
                 progress = self.worker.progress()
-                self._learner.follow(self.col, settings, choices, thorough=thorough, progress=progress)
+                self._learner.follow(
+                    self.col, settings, choices, thorough=thorough, progress=progress
+                )
                 self._ready = self._learner
                 if settings.enabled:
                     self._learner.train(self._training_progress)
@@ -114,7 +123,9 @@ class Session:
         settings = self.settings
 
         def run() -> T:
-            self._learner.follow(self.col, settings, thorough=thorough, progress=self.worker.progress())
+            self._learner.follow(
+                self.col, settings, thorough=thorough, progress=self.worker.progress()
+            )
             return job(self._learner)
 
         self.worker.submit(run, on_done, on_error)
@@ -159,14 +170,21 @@ class Session:
             self.refresh(thorough=False)
 
     def _training_progress(self, afresh: bool) -> Progress:
-        return self.worker.progress(self._banner.show_share if afresh else None, self._cancel_training)
+        return self.worker.progress(
+            self._banner.show_share if afresh else None, self._cancel_training
+        )
 
     def _identity(self) -> dict[str, Any]:
         """Kept with the profile's preferences: they survive a rename and do not sync."""
         profile = self.mw.pm.profile
         assert profile is not None
         if "memaid" not in profile:
-            profile["memaid"] = {"version": 1, "id": uuid.uuid4().hex[:12], "since": now_ms(), "told": []}
+            profile["memaid"] = {
+                "version": 1,
+                "id": uuid.uuid4().hex[:12],
+                "since": now_ms(),
+                "told": [],
+            }
             self.mw.pm.save()
         identity: dict[str, Any] = profile["memaid"]
         return identity
@@ -176,5 +194,7 @@ class Session:
             read_json(self._addon.folder / "config.json", megabytes=1)  # Anki hides a syntax error
             return Settings().overridden(self.mw.addonManager.getConfig(self._addon.module))
         except (InputError, OSError) as error:
-            self.notices.once("config", f"MemAid refused its config file and uses the standard defaults. {error}")
+            self.notices.once(
+                "config", f"MemAid refused its config file and uses the standard defaults. {error}"
+            )
             return Settings()

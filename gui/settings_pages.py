@@ -77,7 +77,9 @@ class GradesPage(QWidget):
         column.addLayout(form)
         column.addWidget(_heading("Button grades", "Grades 0 to 2 count as forgotten."))
         column.addLayout(row)
-        column.addWidget(_heading("Grade factors", "How long the interval before such a grade should have been."))
+        column.addWidget(
+            _heading("Grade factors", "How long the interval before such a grade should have been.")
+        )
         column.addLayout(grid)
         column.addWidget(_heading("Preview", "A typical card, answered Good each time it is due."))
         column.addWidget(preview)
@@ -97,14 +99,20 @@ class GradesPage(QWidget):
             "enabled": self.enabled.isChecked(),
             "network": NETWORKS[self.network.currentIndex()],
             "desired_retention": round(self.retention.value() / 100, 3),
-            "button_grades": {b: c.currentIndex() for b, c in zip(BUTTONS, self.buttons, strict=True)},
+            "button_grades": {
+                b: c.currentIndex() for b, c in zip(BUTTONS, self.buttons, strict=True)
+            },
             "grade_factors": [round(box.value(), 2) for box in self.factors],
         }
 
     def describe(self, settings: Settings) -> None:
         self.retention.setEnabled(settings.network == "calibrated")
         for grade, label in enumerate(self.users):
-            users = [b.title() for b, g in zip(BUTTONS, settings.button_grades, strict=True) if g == grade]
+            users = [
+                b.title()
+                for b, g in zip(BUTTONS, settings.button_grades, strict=True)
+                if g == grade
+            ]
             label.setText(", ".join(users) or "no button")
             label.setEnabled(bool(users))
 
@@ -117,7 +125,9 @@ class CalendarPage(QWidget):
         self._changed = changed
         self.first, self.last, self.ranges = _date_box(), _date_box(), QListWidget()
         self.add, self.remove = _button("Add", self._add), _button("Remove", self._remove)
-        self.after_sync = QCheckBox("After each sync, reschedule cards that were answered elsewhere")
+        self.after_sync = QCheckBox(
+            "After each sync, reschedule cards that were answered elsewhere"
+        )
         qconnect(self.first.dateChanged, self.last.setMinimumDate)
         row = QHBoxLayout()
         for widget in (QLabel("From"), self.first, QLabel("to"), self.last, self.add, self.remove):
@@ -133,7 +143,11 @@ class CalendarPage(QWidget):
         )
         column.addLayout(row)
         column.addWidget(self.ranges)
-        column.addWidget(_heading("Other devices", "A card answered on a phone keeps the date that Anki gave it."))
+        column.addWidget(
+            _heading(
+                "Other devices", "A card answered on a phone keeps the date that Anki gave it."
+            )
+        )
         column.addWidget(self.after_sync)
         column.addWidget(
             plain_label(
@@ -188,12 +202,17 @@ class DecksPage(QWidget):
         column.addWidget(
             _heading(
                 "Decks left to Anki",
-                "Anki schedules a ticked deck and its subdecks, and MemAid does not learn from them.",
+                "Anki schedules a ticked deck and its subdecks, and MemAid does not "
+                "learn from them.",
             )
         )
         column.addWidget(self.decks)
         column.addWidget(
-            _heading("History", "Reset Network goes back to the shipped weights and learns again. Your log is never changed.")
+            _heading(
+                "History",
+                "Reset Network goes back to the shipped weights and learns again. Your log is "
+                "never changed.",
+            )
         )
         column.addLayout(row)
 
@@ -208,7 +227,10 @@ class DecksPage(QWidget):
     def config(self) -> dict[str, Any]:
         ticked = (item for item in _items(self.decks) if item.checkState() == Qt.CheckState.Checked)
         before = str(self.before.date().toPyDate()) if self.ignore.isChecked() else None
-        return {"excluded_decks": [item.data(_DATA) for item in ticked], "ignore_history_before": before}
+        return {
+            "excluded_decks": [item.data(_DATA) for item in ticked],
+            "ignore_history_before": before,
+        }
 
 
 def _heading(title: str, explanation: str) -> QLabel:
@@ -218,7 +240,9 @@ def _heading(title: str, explanation: str) -> QLabel:
     return label
 
 
-def _number_box(largest: float, step: float, changed: Changed, *, decimals: int, suffix: str = "") -> QDoubleSpinBox:
+def _number_box(
+    largest: float, step: float, changed: Changed, *, decimals: int, suffix: str = ""
+) -> QDoubleSpinBox:
     box = QDoubleSpinBox()
     box.setDecimals(decimals)
     box.setRange(0, largest)

@@ -16,7 +16,15 @@ from .notices import Notices, show_message
 if TYPE_CHECKING:
     from .features import Features
 
-_MENU = ("Report", "Settings", "Reschedule", "", "Export Network", "Import Network", "Export Samples")
+_MENU = (
+    "Report",
+    "Settings",
+    "Reschedule",
+    "",
+    "Export Network",
+    "Import Network",
+    "Export Samples",
+)
 
 
 class Addon:

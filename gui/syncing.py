@@ -9,6 +9,7 @@ from aqt.operations import CollectionOp, QueryOp
 from aqt.utils import tooltip
 
 from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
+from ..collection.saved_settings import guard_settings
 from ..collection.sql import database
 from ..report.blocks import counted
 from ..scheduler.reschedule import Proposal
@@ -17,12 +18,14 @@ from .session import Session
 
 
 def sync_first(session: Session, then: Callable[[], None]) -> None:
-    """In a sync the later write to a card wins whole, so moving cards before it could erase
-    answers given elsewhere. Anki's Sync button does not say whether it succeeded; this call does."""
+    """The later write to a card wins whole, so moving cards before a sync could erase answers
+    given elsewhere. Anki's Sync button does not say whether it succeeded; this call does."""
     mw = session.mw
     if not (auth := mw.pm.sync_auth()):
         then()
         return
+
+    keep_settings = guard_settings(session.col)
 
     def stop(reason: object) -> None:
         show_message(mw, f"Nothing was rescheduled, because MemAid must sync first. {reason}")
@@ -30,13 +33,16 @@ def sync_first(session: Session, then: Callable[[], None]) -> None:
     def synced(result: SyncOutput) -> None:
         if result.new_endpoint:
             mw.pm.set_current_sync_url(result.new_endpoint)
+        keep_settings()
         mw.reset()
         if result.required == result.NO_CHANGES:
             then()
         else:
             stop("Anki needs a full sync: press Sync, then try again.")
 
-    sync = QueryOp(parent=mw, op=lambda col: col.sync_collection(auth, sync_media=False), success=synced)
+    sync = QueryOp(
+        parent=mw, op=lambda col: col.sync_collection(auth, sync_media=False), success=synced
+    )
     sync.failure(stop).with_progress("Syncing…").run_in_background()
 
 
@@ -44,21 +50,24 @@ class SyncWatcher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._stamps: list[int] | None = None
+        self._keep_settings: Callable[[], None] = lambda: None
 
     def before(self) -> None:
         self._stamps = self._read_stamps()
+        self._keep_settings = guard_settings(self._session.col)
 
     def after(self) -> None:
         """Anki calls this after a failed or cancelled sync too."""
-        session, settings = self._session, self._session.settings
-        before, self._stamps = self._stamps, None
-        session.refresh()
-        if not before or not settings.enabled or not settings.reschedule_after_sync:
-            return
+        session, before, (last_sync, schema) = self._session, self._stamps, self._read_stamps()
         # The time of the last sync moves only when changes were exchanged. A full upload moves
-        # it before it can fail, but it changes the schema's time as well.
-        last_sync, schema = self._read_stamps()
-        if last_sync != before[0] and schema == before[1]:
+        # it before it can fail, but a full sync changes the schema's time as well.
+        succeeded = before is not None and last_sync != before[0] and schema == before[1]
+        self._stamps = None
+        if succeeded:
+            self._keep_settings()
+        session.refresh()
+        settings = session.settings
+        if succeeded and settings.enabled and settings.reschedule_after_sync:
             scope = Scope(answered_elsewhere_since=session.identity["since"], not_yet_due=True)
             progress = session.worker.progress()
             session.with_learner(
@@ -71,7 +80,9 @@ class SyncWatcher:
             tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
 
         if len(proposal.moves(period=1)):
-            correct = CollectionOp(self._session.mw, lambda col: apply_reschedule(col, proposal, period=1))
+            correct = CollectionOp(
+                self._session.mw, lambda col: apply_reschedule(col, proposal, period=1)
+            )
             correct.success(done).run_in_background()
 
     def _read_stamps(self) -> list[int]:

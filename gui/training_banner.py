@@ -30,6 +30,8 @@ class TrainingBanner(QFrame):
         self._bar.setValue(round(100 * share))
         self.adjustSize()
         # Above the row of answer buttons.
-        self.move(self._window.width() - self.width() - _MARGIN, self._window.height() - 3 * self.height())
+        self.move(
+            self._window.width() - self.width() - _MARGIN, self._window.height() - 3 * self.height()
+        )
         self.show()
         self.raise_()

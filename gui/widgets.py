@@ -16,7 +16,9 @@ class PageView(AnkiWebView):
     def __init__(self, dialog: QDialog) -> None:
         super().__init__(parent=dialog)
         self.stdHtml(page.body(), js=[], context=dialog)
-        self.set_bridge_command(lambda command: command == "close" and dialog.reject(), dialog)
+        self.set_bridge_command(
+            lambda command: dialog.reject() if command == "close" else None, dialog
+        )
         qconnect(dialog.finished, self.cleanup)
 
     def show_blocks(self, title: str, blocks: list[Block]) -> None:

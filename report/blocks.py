@@ -35,7 +35,7 @@ def chart(title: str, x: tuple[str, Scale], y: tuple[str, Scale], *lines: Block)
         "title": title,
         "x": {"label": x[0], "scale": x[1]},
         "y": {"label": y[0], "scale": y[1]},
-        "series": [line for line in lines if line["points"]],
+        "series": [line | {"slot": k} for k, line in enumerate(lines) if line["points"]],
     }
 
 

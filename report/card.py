@@ -31,12 +31,20 @@ def explain(decision: Decision, knowledge: Knowledge, settings: Settings) -> lis
     if chance is not None:
         since = counted(int(decision.outlook.situation.gap[0]), "day")
         opening = [
-            verdict(f"Your chance of recalling this card now is {chance:.0%}, {since} after its last answer."),
+            verdict(
+                f"Your chance of recalling this card now is {chance:.0%}, {since} after "
+                "its last answer."
+            ),
             _curve(decision, knowledge),
         ]
     elif decision.card.interval[0] and not decision.card.is_new[0]:
         interval = counted(int(decision.card.interval[0]), "day")
-        opening = [verdict(f"The log does not hold this card's past, so it starts from its interval of {interval}.")]
+        opening = [
+            verdict(
+                "The log does not hold this card's past, so it starts from its interval "
+                f"of {interval}."
+            )
+        ]
     else:
         opening = [verdict("This card is new, so it has no forgetting curve yet.")]
     return [*opening, *_steps(decision, settings)]
@@ -50,7 +58,10 @@ def _steps(decision: Decision, settings: Settings) -> list[Block]:
         factor = "Classic learns your grade factors in training, so they do not multiply here."
     else:
         output = f"Days until recall falls to {decision.card.retention[0]:.0%}"
-        factor = "The expected factor averages your grade factors over the grade you are likely to give next."
+        factor = (
+            "The expected factor averages your grade factors over the grade you are "
+            "likely to give next."
+        )
     return [
         table(
             ["If you answer now", *(button.title() for button in BUTTONS)],
@@ -61,7 +72,10 @@ def _steps(decision: Decision, settings: Settings) -> list[Block]:
                 ["Days with the factor", *map(_days, plan.wanted[0])],
                 ["3. Guard rail that applies", *(RAIL_NAMES[rail] for rail in rails)],
                 ["Days within the rails", *(f"{days:,}" for days in plan.days[0])],
-                ["4. Choice of day", *(f"{a - b:+,}" for a, b in zip(decision.days, plan.days[0], strict=True))],
+                [
+                    "4. Choice of day",
+                    *(f"{a - b:+,}" for a, b in zip(decision.days, plan.days[0], strict=True)),
+                ],
                 ["Interval in days", *(f"{days:,}" for days in decision.days)],
                 ["Due on", *(str(date.fromordinal(today + days)) for days in decision.days)],
             ],
@@ -87,15 +101,15 @@ def _curve(decision: Decision, knowledge: Knowledge) -> Block:
         x.append(answers.day[k] + days)
         y.append(network.recall(memory[[k] * len(days)], days))
     at_answer = np.append(1.0, network.recall(memory[:-1], answers.gap[1:]))
-    passed, failed = (answers.first | answers.follows) & [answers.passed, ~answers.passed]
+    passed, failed = answers.is_test & [answers.passed, ~answers.passed]
     now = network.recall(memory[-1:], np.array([max(today - answers.day[-1], 0)]))
     return chart(
         "This card's forgetting curve",
         ("Date", "date"),
         ("Chance of recall", "percent"),
         series("Chance of recall", np.concatenate(x), np.concatenate(y), "line"),
-        series("Recalled", answers.day[passed], at_answer[passed], "points"),
         series("Forgotten", answers.day[failed], at_answer[failed], "points"),
+        series("Recalled", answers.day[passed], at_answer[passed], "points"),
         series("Today", [today], now, "points"),
         series("Desired", [answers.day[0], ends[-1]], [decision.card.retention[0]] * 2, "dashed"),
     )

@@ -37,10 +37,14 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
         verdict(judge(ours, theirs, answers.day[rows], answers.card[rows])),
         table(
             ["Model", "Log loss (lower is better)"],
-            [["MemAid, calibrated", f"{ours.mean():.4f}"], ["FSRS, optimised", f"{theirs.mean():.4f}"]],
+            [
+                ["MemAid, calibrated", f"{ours.mean():.4f}"],
+                ["FSRS, optimised", f"{theirs.mean():.4f}"],
+            ],
         ),
         note(
-            f"Both learned from your answers before {date.fromordinal(int(answers.day[rows].min()))} "
+            "Both learned from your answers before "
+            f"{date.fromordinal(int(answers.day[rows].min()))} "
             f"and predicted the {counted(len(rows), 'review')} since. Anki's own optimiser trained "
             "FSRS, on all cards and on each preset, and its better result counts. "
             "Nothing in your collection was changed."
@@ -75,7 +79,9 @@ def _best_fsrs_losses(source: Source, earlier: History, rows: Ints, progress: Pr
 
     together = losses(earlier)
     by_preset = together.copy()
-    tested, taught = (pick(presets, find(decks, d)) for d in (history.answers.deck[rows], earlier.answers.deck))
+    tested, taught = (
+        pick(presets, find(decks, d)) for d in (history.answers.deck[rows], earlier.answers.deck)
+    )
     for preset in np.unique(tested):
         own = taught == preset
         if not own.all() and earlier.answers.is_test[own].sum() >= _FEWEST_FOR_OWN_PARAMETERS:

@@ -24,14 +24,19 @@ def forgetting(source: Source, _progress: Progress) -> list[Block]:
             "because the cards you know best get the longest gaps."
         )
     ]
-    for name, group in (("knew at first sight", rows[knew]), ("missed at first sight", rows[~knew])):
+    for name, group in (
+        ("knew at first sight", rows[knew]),
+        ("missed at first sight", rows[~knew]),
+    ):
         blocks += _curves(f"Cards you {name}", answers.gap[group], answers.passed[group])
     return blocks
 
 
 def _curves(name: str, gap: Ints, passed: Bools) -> list[Block]:
     if len(gap) < _FEWEST_REVIEWS:
-        return [note(f"{name}: {counted(len(gap), 'first review')}; a curve takes {_FEWEST_REVIEWS}.")]
+        return [
+            note(f"{name}: {counted(len(gap), 'first review')}; a curve takes {_FEWEST_REVIEWS}.")
+        ]
     delays, position, trials = np.unique(gap, return_inverse=True, return_counts=True)
     recalled = np.bincount(position, passed)
     try:
@@ -66,7 +71,10 @@ def _curves(name: str, gap: Ints, passed: Bools) -> list[Block]:
             ["Curve", "a", "b", "AIC (lower is better)"],
             [
                 [label, _estimate(c.a, c.a_se), _estimate(c.b, c.b_se), f"{c.aic:.1f}"]
-                for label, c in (("Power, a·t^b", fit.power), ("Exponential, a·b^t", fit.exponential))
+                for label, c in (
+                    ("Power, a·t^b", fit.power),
+                    ("Exponential, a·b^t", fit.exponential),
+                )
             ],
         ),
     ]

@@ -41,7 +41,9 @@ def call(function: str, *arguments: object) -> str:
 
 
 def begin(title: str, sections: tuple[Section, ...] = SECTIONS) -> str:
-    return call("begin", title, [{"key": s.key, "heading": s.heading, "slow": s.slow} for s in sections])
+    return call(
+        "begin", title, [{"key": s.key, "heading": s.heading, "slow": s.slow} for s in sections]
+    )
 
 
 def body(script: str = "") -> str:
@@ -49,7 +51,8 @@ def body(script: str = "") -> str:
         (_WEB / name).read_text(encoding="utf-8")
         for name in ("report.css", "vendor/chart.umd.min.js", "report.js")
     )
-    return f"<style>{style}</style><main></main><script>{charts}</script><script>{report}{script}</script>"
+    scripts = f"<script>{charts}</script><script>{report}{script}</script>"
+    return f"<style>{style}</style><main></main>{scripts}"
 
 
 def standalone(title: str, filled: dict[str, list[Block]]) -> str:

@@ -40,7 +40,10 @@ def preview(proposal: Proposal, period: int) -> tuple[int, list[Block]]:
         ),
         table(
             ["", "Due today", "Busiest day", f"Daily mean, {days} days"],
-            [[name, f"{n[0]:,}", f"{n.max():,}", f"{n.mean():,.0f}"] for name, n in (("Before", before), ("After", after))],
+            [
+                [name, f"{n[0]:,}", f"{n.max():,}", f"{n.mean():,.0f}"]
+                for name, n in (("Before", before), ("After", after))
+            ],
         ),
         _LEFT_ALONE,
     ]

@@ -45,11 +45,16 @@ class Source:
     ) -> Source:
         cards = read_cards(col, settings, knowledge.today())
         cards = cards[~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))]
-        presets = {home: preset_of(col, home, settings).id for home in np.unique(cards.deck).tolist()}
+        presets = {
+            home: preset_of(col, home, settings).id for home in np.unique(cards.deck).tolist()
+        }
         title, in_scope = "Whole collection", np.ones(len(history.answers), bool)
         if deck is not None:
             decks, title = with_subdecks(col, (deck,)), col.decks.name(DeckId(deck))
-            cards, in_scope = cards[np.isin(cards.deck, decks)], np.isin(history.answers.deck, decks)
+            cards, in_scope = (
+                cards[np.isin(cards.deck, decks)],
+                np.isin(history.answers.deck, decks),
+            )
         return cls(title, knowledge, settings, history, in_scope, cards, presets, dict(choices))
 
     @property

@@ -25,7 +25,9 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
     rows = rows[np.argsort(answers.id[rows])]
     day, passed = answers.day[rows], answers.passed[rows]
     # The retention that MemAid aimed at when it set the interval, or else today's.
-    desired = pick(source.cards.retention, find(source.cards.id, answers.card[rows]), source.usual_retention)
+    desired = pick(
+        source.cards.retention, find(source.cards.id, answers.card[rows]), source.usual_retention
+    )
     choices = sorted(source.choices.values())
     chosen = find(np.array([choice.review_id for choice in choices]), answers.id[rows - 1])
     by_memaid = chosen >= 0
@@ -34,11 +36,13 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
     recent = day > day[-1] - _RECENT_DAYS
     blocks = [
         verdict(
-            f"In your last {_RECENT_DAYS} days of study you recalled {passed[recent].mean():.1%} of "
+            f"In your last {_RECENT_DAYS} days of study you recalled "
+            f"{passed[recent].mean():.1%} of "
             f"{counted(int(recent.sum()), 'review')}; you desire {desired[recent].mean():.0%}."
         ),
         note(
-            f"MemAid on this computer set the interval before {counted(int(by_memaid.sum()), 'review')}, "
+            "MemAid on this computer set the interval before "
+            f"{counted(int(by_memaid.sum()), 'review')}, "
             f"and you recalled {passed[by_memaid].mean():.1%} of them."
             if by_memaid.any()
             else "No interval set by MemAid on this computer has come due yet, "

@@ -70,7 +70,9 @@ def _check(delay: Floats, recalled: Floats, trials: Floats) -> None:
     if len(np.unique(delay)) < 2:
         raise InputError("A curve needs at least two different delays, and there is a single one.")
     if np.all(recalled == trials):
-        raise InputError("All items were recalled at every delay, so there is no forgetting to fit.")
+        raise InputError(
+            "All items were recalled at every delay, so there is no forgetting to fit."
+        )
     with_recall = np.unique(delay[recalled > 0])
     if not len(with_recall):
         raise InputError("Nothing was recalled at any delay, so there is no curve to fit.")

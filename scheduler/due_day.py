@@ -30,8 +30,15 @@ _MOST_CANDIDATES = 30
 def fuzz_range(interval: int) -> tuple[int, int]:
     if interval < _FUZZ_BANDS[0][0]:
         return interval, interval
-    spread = 1 + sum(share * max(min(interval, end) - start, 0) for start, end, share in _FUZZ_BANDS)
+    spread = 1 + sum(
+        share * max(min(interval, end) - start, 0) for start, end, share in _FUZZ_BANDS
+    )
     return int(interval - spread + 0.5), int(interval + spread + 0.5)
+
+
+def counted_in(load: Mapping[int, int]) -> Load:
+    """A load that is all in memory, and may go on changing."""
+    return lambda _first, _last: load
 
 
 def days_in(ranges: Iterable[tuple[date, date]]) -> frozenset[int]:

@@ -36,7 +36,9 @@ class Forecast:
 
 def recent_new_cards_a_day(answers: Answers, today: int) -> float:
     begun = answers.first & (answers.interval == 0) & (answers.day >= today - _PACE_DAYS)
-    return np.count_nonzero(begun) / min(max(today - int(answers.day.min(initial=today)), 1), _PACE_DAYS)
+    return np.count_nonzero(begun) / min(
+        max(today - int(answers.day.min(initial=today)), 1), _PACE_DAYS
+    )
 
 
 def forecast(
@@ -104,7 +106,9 @@ def forecast(
         reviews[:, offset] = np.bincount(copy[which], ~is_new, len(retentions)) * scale
         minutes[:, offset] = np.bincount(copy[which], seconds, len(retentions)) * scale / 60
     known = chance_of_recall(np.arange(len(cards)), today + days)
-    return Forecast(reviews, minutes, np.bincount(copy, known, len(retentions)) * scale, len(studied))
+    return Forecast(
+        reviews, minutes, np.bincount(copy, known, len(retentions)) * scale, len(studied)
+    )
 
 
 class _Habits:

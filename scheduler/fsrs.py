@@ -38,7 +38,9 @@ class Fsrs:
         w, is_new, forgotten = self.w, self.stability[cards] == 0, 1 - self.recall(cards, days)
         s, d = np.maximum(self.stability[cards], 0.001), np.maximum(self.difficulty[cards], 1)
         bonus = np.where(button == HARD, w[15], np.where(button == EASY, w[16], 1))
-        passed = s * (1 + np.exp(w[8]) * (11 - d) * s ** -w[9] * np.expm1(w[10] * forgotten) * bonus)
+        passed = s * (
+            1 + np.exp(w[8]) * (11 - d) * s ** -w[9] * np.expm1(w[10] * forgotten) * bonus
+        )
         failed = w[11] * d ** -w[12] * ((s + 1) ** w[13] - 1) * np.exp(w[14] * forgotten)
         failed = np.minimum(failed, s / np.exp(w[17] * w[18]))
         same_day = np.exp(w[17] * (button - GOOD + w[18])) * s ** -w[19]
@@ -54,6 +56,16 @@ class Fsrs:
         reverted = w[7] * first_difficulty(EASY) + (1 - w[7]) * moved
         self.difficulty[cards] = np.where(is_new, first_difficulty(button), reverted).clip(1, 10)
 
+    def follow(self, history: History) -> Floats:
+        """Take in a history, whose memories are its first cards. Returns each answer's chance."""
+        packing, answers = Packing.of(history.starts, history.lengths), history.answers
+        button, chances = buttons_for_fsrs(history), np.empty(len(answers))
+        for step in packing.steps:
+            rows, cards = packing.rows[step], packing.card[step]
+            chances[rows] = self.recall(cards, answers.gap[rows])
+            self.answer(cards, answers.gap[rows], button[rows])
+        return chances
+
 
 def buttons_for_fsrs(history: History) -> Ints:
     """FSRS takes only Again for a failure, so it is told of a Hard that means one."""
@@ -62,10 +74,4 @@ def buttons_for_fsrs(history: History) -> Ints:
 
 def predict(parameters: Sequence[float], history: History) -> Floats:
     """The chance of recall at every answer."""
-    packing, model = Packing.of(history.starts, history.lengths), Fsrs(parameters, len(history.starts))
-    gap, button, chances = history.answers.gap, buttons_for_fsrs(history), np.empty(len(history.answers))
-    for step in packing.steps:
-        rows, cards = packing.rows[step], packing.card[step]
-        chances[rows] = model.recall(cards, gap[rows])
-        model.answer(cards, gap[rows], button[rows])
-    return chances
+    return Fsrs(parameters, len(history.starts)).follow(history)

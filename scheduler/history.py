@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -28,11 +28,35 @@ class Situation(Table):
     reviews: Ints  # earlier answers that came after a gap
     lapses: Ints  # those of them that failed
     failures: Ints  # earlier failed answers, steps included
+    timed: Ints  # earlier answers whose duration was logged
+    log_seconds: Floats  # the sum of `log_duration` over them
 
-    def counts_after(self, grade: Ints) -> tuple[Ints, Ints, Ints]:
-        """Reviews, lapses and failures once the card is answered with `grade`."""
+    @staticmethod
+    def unseen(count: int) -> Situation:
+        zeros = Situation(*np.zeros((len(fields(Situation)), count), np.int64))
+        return replace(zeros, first=np.ones(count, bool), log_seconds=np.zeros(count))
+
+    def after(self, grade: Ints, seconds: Floats | float = 0.0) -> Situation:
+        """With one more answer counted."""
         is_review, failed = self.gap > 0, grade < LOWEST_PASS
-        return self.reviews + is_review, self.lapses + (is_review & failed), self.failures + failed
+        return Situation(
+            day=self.day,
+            deck=self.deck,
+            first=np.zeros_like(self.first),
+            interval=self.interval,
+            gap=self.gap,
+            reviews=self.reviews + is_review,
+            lapses=self.lapses + (is_review & failed),
+            failures=self.failures + failed,
+            timed=self.timed + (seconds > 0),
+            log_seconds=self.log_seconds + log_duration(seconds),
+        )
+
+
+def log_duration(seconds: Floats | float) -> Floats:
+    """0 where none was logged. A minute or more means that the person was away."""
+    logarithm: Floats = np.log(np.minimum(np.maximum(seconds, 0.5), 60)) * (seconds > 0)
+    return logarithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,14 +138,18 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
     start = latest(first)
 
     # The log names a step in place of the interval while a lapsed card relearns.
-    interval = np.where(log.kind == LEARNING, 0, np.maximum(log.last_interval, log.kind == RELEARNING))
+    interval = np.where(
+        log.kind == LEARNING, 0, np.maximum(log.last_interval, log.kind == RELEARNING)
+    )
     days_apart = np.where(same_card, np.maximum(day - previous(day), 0), 0)
     # Where the log starts late, the card is taken to have been reviewed on time.
     gap = np.where(first, interval, days_apart)
     grade = np.array(settings.button_grades)[log.button - 1]
 
-    def count_earlier(flags: Bools) -> Ints:
-        total: Ints = np.cumsum(flags) - flags
+    seconds = log.milliseconds / 1000
+
+    def sum_earlier(values: Floats) -> Floats:
+        total: Floats = np.cumsum(values) - values
         return total - total[start]
 
     return Answers(
@@ -130,16 +158,18 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
         first=first,
         interval=interval,
         gap=gap,
-        reviews=count_earlier(gap > 0),
-        lapses=count_earlier((gap > 0) & (grade < LOWEST_PASS)),
-        failures=count_earlier(grade < LOWEST_PASS),
+        reviews=sum_earlier(gap > 0),
+        lapses=sum_earlier((gap > 0) & (grade < LOWEST_PASS)),
+        failures=sum_earlier(grade < LOWEST_PASS),
+        timed=sum_earlier(seconds > 0),
+        log_seconds=sum_earlier(log_duration(seconds)),
         id=log.id,
         card=log.card,
         button=log.button - 1,
         last_button=previous(log.button) - 1,
         grade=grade,
         given=np.maximum(log.interval, 0),
-        seconds=log.milliseconds / 1000,
+        seconds=seconds,
         follows=days_apart > 0,
         delay=np.maximum((log.id - previous(log.id)) / DAY_MS, _SHORTEST_DELAY),
         reset_since=resets != all_resets[np.searchsorted(all_cards, log.card, side="right") - 1],

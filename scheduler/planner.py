@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,9 +69,11 @@ class Outlook:
         guessed_day = np.where(cards.in_review, cards.due - interval, today)
         gap = np.maximum(today - np.where(known, pick(answers.day, rows), guessed_day), 0)
         last = answers[rows[known]]
-        counts = np.zeros((3, len(cards)), np.int64)
-        counts[:, known] = last.counts_after(last.grade)
-        situation = Situation(np.full(len(cards), today), cards.deck, ~known, interval, gap, *counts)
+        past = Situation.unseen(len(cards))
+        past.put(known, last.after(last.grade, last.seconds))
+        situation = replace(
+            past, day=np.full(len(cards), today), deck=cards.deck, interval=interval, gap=gap
+        )
         rails = Rails.around(
             interval=interval,
             elapsed=gap,
@@ -103,5 +105,7 @@ class Planner:
             card, button = np.divmod(np.arange(first * len(grades), end * len(grades)), len(grades))
             after = self.network.answer(memory[card], situation[card], grades[button], self.trends)
             network_days[card, button] = self.network.days(after, retention[card])
-            factor[card, button] = self.network.factor(presses[button], retention[card], self.settings)
+            factor[card, button] = self.network.factor(
+                presses[button], retention[card], self.settings
+            )
         return Plan(network_days, factor, rails.apply(network_days * factor))

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .calibrated.network import Calibrated
-from .due_day import Calendar, Wish, days_in
+from .due_day import Calendar, Wish, counted_in, days_in
 from .errors import Progress, no_progress
 from .history import History
 from .planner import Cards, Outlook, Planner
@@ -84,7 +84,7 @@ def propose(
         families[notes[card]].append(card)
     days_off = days_in(planner.settings.days_off)
     calendars = {
-        key: Calendar(today, lambda _first, _last, load=load: load, easy_days[key], days_off)  # type: ignore[misc]
+        key: Calendar(today, counted_in(load), easy_days[key], days_off)
         for key, load in loads.items()
     }
 
@@ -101,24 +101,26 @@ def propose(
             if wish.fuzzed[1] < earliest:
                 overdue.append((chance, card))
             elif due[card] - answered not in calendars[presets[card]].candidates(wish):
-                to_place.append((card, vars(wish)))
+                to_place.append((card, wish))
             else:
                 continue
             loads[presets[card]][due[card]] -= 1
             families[notes[card]].remove(card)
 
-    for done, (card, wish_fields) in enumerate(to_place):
+    for done, (card, wish) in enumerate(to_place):
         if done % 1000 == 0:
             progress(0.7 + 0.3 * done / len(to_place))
         siblings = [due[other] for other in families[notes[card]]]
-        wish = Wish(**wish_fields | {"siblings": siblings})
+        wish = replace(wish, siblings=siblings)
         due[card] = wish.answered + calendars[presets[card]].choose(wish)
         loads[presets[card]][due[card]] += 1
         families[notes[card]].append(card)
 
     at_risk = np.array([card for _, card in sorted(overdue)], np.int64)
     backlog = {key: at_risk[preset[at_risk] == key] for key in set(preset[at_risk].tolist())}
-    return Proposal(cards, today, len(movable), last_day, np.array(due, np.int64), backlog, calendars)
+    return Proposal(
+        cards, today, len(movable), last_day, np.array(due, np.int64), backlog, calendars
+    )
 
 
 def _as_last_answered(

@@ -26,8 +26,7 @@ class Simulation:
 
     @classmethod
     def of_new_cards(cls, planner: Planner, count: int, retention: float) -> Simulation:
-        day, deck, interval, gap, *counts = np.zeros((7, count), np.int64)
-        cards = Situation(day, deck, np.ones(count, bool), interval, gap, *counts)
+        cards = Situation.unseen(count)
         memory = np.zeros((count, planner.network.memory_width))
         return cls(planner, memory, cards, np.full(count, retention), np.full(count, 36500))
 
@@ -53,8 +52,7 @@ class Simulation:
         grade = np.array(self.planner.settings.button_grades)[button]
         network, trends = self.planner.network, self.planner.trends
         self.memory[cards] = network.answer(self.memory[cards], now, grade, trends)
-        seen = np.zeros(len(cards), bool)
-        self.cards.put(cards, Situation(now.day, now.deck, seen, interval, now.gap, *now.counts_after(grade)))
+        self.cards.put(cards, replace(now.after(grade), interval=interval))
 
 
 def needs_step(button: Ints, is_new: Bools) -> Bools:

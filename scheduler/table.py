@@ -23,7 +23,7 @@ class Table:
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
-    def put(self, rows: Ints, values: Self) -> None:
+    def put(self, rows: Ints | Bools, values: Self) -> None:
         """Overwrite some rows in place."""
         for name, column in vars(self).items():
             column[rows] = getattr(values, name)

@@ -11,33 +11,38 @@ from dataclasses import dataclass
 import numpy as np
 
 from .grades import BUTTONS, GRADES
-from .history import Answers, Situation
-from .table import Floats, Ints, find
+from .history import Answers, Situation, log_duration
+from .table import Bools, Floats, Ints, find
 
 _USUAL_RECALL = 0.87
+_USUAL_LOG_DURATION = 2.0  # about seven seconds
 _PRIOR_ANSWERS = 20  # a short record is drawn toward a broader one by this many answers
 _USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a learner's own
 _DAYS = 1 << 21  # more than any study day's number
 
 
 class _Tally:
-    """How often each outcome occurred among a group's latest events before a day."""
+    """Sums over a group's latest events before a day."""
 
-    def __init__(self, group: Ints, day: Ints, outcome: Ints, outcomes: int) -> None:
-        """Events come oldest first."""
+    def __init__(self, group: Ints, day: Ints, values: Floats) -> None:
+        """Events come oldest first, each with a row of `values`."""
         key = group * _DAYS + day
         order = np.argsort(key, kind="stable")
         self._keys = key[order]
-        self._totals = np.zeros((len(key) + 1, outcomes), np.int32)
-        self._totals[np.arange(1, len(key) + 1), outcome[order]] = 1
-        np.cumsum(self._totals, axis=0, out=self._totals)
+        self._totals = np.zeros((len(key) + 1, values.shape[1]), np.result_type(values, np.int32))
+        np.cumsum(values[order], axis=0, out=self._totals[1:])
 
-    def latest(self, count: int, group: Ints, day: Ints) -> Ints:
-        """[query, outcome]"""
+    def latest(self, count: int, group: Ints, day: Ints) -> Floats:
+        """[query, value]"""
         end = self._keys.searchsorted(group * _DAYS + day)
         start = np.maximum(self._keys.searchsorted(group * _DAYS), end - count)
-        counts: Ints = self._totals[end] - self._totals[start]
-        return counts
+        sums: Floats = self._totals[end] - self._totals[start]
+        return sums
+
+
+def _one_hot(outcome: Ints, outcomes: int) -> Bools:
+    flags: Bools = outcome[:, None] == np.arange(outcomes)
+    return flags
 
 
 @dataclass(frozen=True)
@@ -51,21 +56,23 @@ class Trends:
     def __init__(self, answers: Answers) -> None:
         order = np.argsort(answers.id, kind="stable")
         tests = order[answers.is_test[order]]
-        day, passed = answers.day[tests], answers.passed[tests].astype(np.int64)
+        day, passed = answers.day[tests], _one_hot(answers.passed[tests], 2)
         self._decks, deck = np.unique(answers.deck[tests], return_inverse=True)
-        self._recall = _Tally(np.zeros_like(day), day, passed, 2)
-        self._deck_recall = _Tally(deck, day, passed, 2)
-        self._next_button = _Tally(
-            answers.last_button[tests], day, answers.button[tests], len(BUTTONS)
-        )
-        self._grades = _Tally(
-            _occasion(answers)[order], answers.day[order], answers.grade[order], len(GRADES)
-        )
+        self._recall = _Tally(np.zeros_like(day), day, passed)
+        self._deck_recall = _Tally(deck, day, passed)
+        buttons = _one_hot(answers.button[tests], len(BUTTONS))
+        self._next_button = _Tally(answers.last_button[tests], day, buttons)
+        grades = _one_hot(answers.grade[order], len(GRADES))
+        self._grades = _Tally(_occasion(answers)[order], answers.day[order], grades)
+        timed = order[answers.seconds[order] > 0]
+        durations = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
+        self._durations = _Tally(np.zeros_like(timed), answers.day[timed], durations)
 
     def recall(self, day: Ints, deck: Ints) -> Recall:
         def share(counts: Ints, prior: Floats | float) -> Floats:
-            passed: Floats = counts[:, 1] + _PRIOR_ANSWERS * prior
-            return passed / (counts[:, 0] + counts[:, 1] + _PRIOR_ANSWERS)
+            failed, passed = counts.T
+            recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
+            return recall
 
         everyone = np.zeros_like(day)
         overall = share(self._recall.latest(1000, everyone, day), _USUAL_RECALL)
@@ -81,10 +88,16 @@ class Trends:
         share: Floats = (counts[np.arange(len(grade)), grade] + 1) / (counts.sum(axis=1) + 4)
         return share
 
+    def usual_log_duration(self, day: Ints) -> Floats:
+        total, count = self._durations.latest(1000, np.zeros_like(day), day).T
+        usual: Floats = (total + _USUAL_LOG_DURATION) / (count + 1)
+        return usual
+
     def next_presses(self, day: int) -> Floats:
         """How often each button follows each at the next review, [pressed, next]."""
         pressed = np.arange(len(BUTTONS))
-        return self._next_button.latest(300, pressed, np.full_like(pressed, day)) + _USUAL_PRESSES
+        presses: Floats = self._next_button.latest(300, pressed, 0 * pressed + day) + _USUAL_PRESSES
+        return presses
 
 
 def _occasion(situation: Situation) -> Ints:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PyQt6.QtCore import QEventLoop, QTimer
+from PyQt6.QtCore import QEventLoop, Qt, QTimer
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog, QLineEdit
@@ -18,17 +18,20 @@ _LABELS = "[...document.querySelectorAll('button[data-ease] .nobold')].map(e => 
 
 
 class Driver:
-    def __init__(self, mw: Any, addon: str, errors: list[str]) -> None:
-        self.mw, self._addon, self._errors = mw, addon, errors
+    def __init__(self, mw: Any, addon: str) -> None:
+        self.mw, self._addon = mw, addon
 
     @property
     def col(self) -> Any:
         return self.mw.col
 
     @property
+    def features(self) -> Any:
+        return sys.modules[self._addon].addon.features
+
+    @property
     def session(self) -> Any:
-        features = sys.modules[self._addon].addon.features
-        return features and features.session
+        return self.features and self.features.session
 
     def module(self, name: str) -> Any:
         """A module of the installed add-on."""
@@ -42,7 +45,7 @@ class Driver:
     def wait(self, condition: Callable[[], Any], what: str, timeout: float = 60) -> Any:
         deadline = time.monotonic() + timeout
         while not (result := condition()):
-            if self._errors or time.monotonic() > deadline:
+            if time.monotonic() > deadline:
                 raise RuntimeError(f"stopped waiting for {what}")
             self.pause(0.01)
         return result
@@ -77,8 +80,9 @@ class Driver:
     def focus(self) -> None:
         """Anki takes keys, and redraws, only while its main window is active."""
         self.mw.activateWindow()
+        self.mw.app.setActiveWindow(self.mw)  # offscreen, a window shown again is not activated
         self.mw.web.setFocus()
-        self.wait(lambda: self.mw.app.activeWindow() is self.mw, "focus")
+        self.wait(lambda: self.mw.app.activeWindow() is self.mw, "focus", 10)
 
     def key(self, key: str) -> None:
         self.focus()
@@ -103,7 +107,9 @@ class Driver:
         bar = self.mw.bottomWeb
         self.wait(lambda: self.js(bar, "!!document.querySelector('#ansbut')"), "the question")
         self.key("Space")
-        return [unmarked(label) for label in self.wait(lambda: self.js(bar, _LABELS), "the buttons")]
+        return [
+            unmarked(label) for label in self.wait(lambda: self.js(bar, _LABELS), "the buttons")
+        ]
 
     def answer(self, button: int) -> Any:
         """Press 1 to 4. Returns the card as it was stored."""
@@ -148,8 +154,9 @@ class Driver:
 
     def _choose_file(self, path: str) -> None:
         dialog = self.window(QFileDialog.__name__)
-        dialog.findChild(QLineEdit, "fileNameEdit").setText(path)
-        dialog.accept()
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(path)
+        QTest.keyClick(name, Qt.Key.Key_Return)
 
 
 def unmarked(label: str) -> str:

@@ -37,7 +37,10 @@ class Result:
 
 
 def study(memory: Memory, scheduler: Scheduler, habit: str, seed: int) -> Result:
-    random, attendance = np.random.default_rng(seed), np.random.default_rng(seed).random(YEARS * 365)
+    random, attendance = (
+        np.random.default_rng(seed),
+        np.random.default_rng(seed).random(YEARS * 365),
+    )
     due, seen = np.zeros(CARDS, np.int64), 0
     reviews, passes, known, met = np.zeros(YEARS), np.zeros(YEARS), 0.0, 0
     for offset, day in enumerate(range(FIRST_DAY, FIRST_DAY + YEARS * 365)):
@@ -100,7 +103,10 @@ def main() -> None:
     first_seed = parser.parse_args().seed
     os.environ["TZ"] = "UTC"
     time.tzset()
-    print("| Memory | Habit | MemAid | Recall in years 2 / 3 / 4 | Knowledge | Reviews a day | ÷ FSRS | ÷ SM-2 |")
+    print(
+        "| Memory | Habit | MemAid | Recall in years 2 / 3 / 4 | Knowledge | Reviews a day | ÷ "
+        "FSRS | ÷ SM-2 |"
+    )
     print("|---" * 8 + "|")
     models, habits = zip(*itertools.product(MODELS, HABITS), strict=True)
     with ProcessPoolExecutor() as pool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import time
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ def read_snapshot(path: Path) -> Snapshot:
     """The log, moved by whole days so that it ends yesterday. Sets this process to UTC."""
     os.environ["TZ"] = "UTC"
     time.tzset()
-    table = np.genfromtxt(path, delimiter=",", names=True, dtype=np.int64)
+    table: Any = np.genfromtxt(path, delimiter=",", names=True, dtype=np.int64)
     days_ago = day_of(now_ms(), ROLLOVER_HOUR) - day_of(int(table["id"][-1]), ROLLOVER_HOUR)
     table["id"] += (days_ago - 1) * DAY_MS
     cards, first = np.unique(table["cid"], return_index=True)

@@ -1,7 +1,7 @@
 """Pre-trains the shipped networks. Seeded: the same logs give the same weights.
 
-    pretrain.py classic
-    pretrain.py calibrated LOGS
+pretrain.py classic
+pretrain.py calibrated LOGS
 """
 
 from __future__ import annotations
@@ -28,7 +28,6 @@ from memaid.scheduler.trends import Trends
 CREDIT = "Pre-trained on review logs that 18 people published; docs/networks.md names the sources."
 STEPS, RATE, DECAY, NOISE = 1200, 0.008, 0.05, 0.3
 BATCH_CARDS = 250
-BAG = 1e6
 LADDER_WEIGHT = 100.0  # per batch, in answers
 SIZE_WEIGHT = 0.25  # a learner counts by this power of their number of answers
 
@@ -57,7 +56,9 @@ def pretrain_calibrated(snapshots: Sequence[Snapshot], seed: int = 0) -> Calibra
     optimiser = Adam(_random_weights(random))
     for step, batch in enumerate(batches):
         cards = lessons.cards[batch]
-        gradients = loss_and_gradients(optimiser.weights, lessons.rows, cards, random, noise=NOISE)[1]
+        gradients = loss_and_gradients(optimiser.weights, lessons.rows, cards, random, noise=NOISE)[
+            1
+        ]
         rate = fading(RATE, step, STEPS)
         optimiser.step(gradients, rate)
         for name in ("input", "recurrent", "output"):
@@ -75,7 +76,7 @@ def _lessons(snapshot: Snapshot, random: np.random.Generator) -> tuple[Lessons, 
         if len(reviews):
             keep[rows[rows < random.choice(reviews)]] = False
     history = History.read(replace(snapshot, log=log[keep]), Settings())
-    weight = np.outer(history.answers.is_test, random.gamma(BAG, 1 / BAG, recurrence.MEMBERS))
+    weight = np.outer(history.answers.is_test, np.ones(recurrence.MEMBERS))
     trends = Trends(History.read(snapshot, Settings()).answers)
     when = history.answers[random.integers(0, len(history.answers), 1000)]
     return (

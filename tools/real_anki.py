@@ -9,6 +9,7 @@ from __future__ import annotations
 import faulthandler
 import importlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -50,10 +51,14 @@ class RealAnki:
     def run(self, scenario: Callable[..., Any], *arguments: Any, profile: str = PROFILE) -> Any:
         with tempfile.TemporaryDirectory(prefix="anki-") as scratch:
             variables = offline_anki.environment(Path(scratch)) | dict(self.variables)
-            variables |= dict.fromkeys(("XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CACHE_HOME"), scratch)
+            variables |= dict.fromkeys(
+                ("XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CACHE_HOME"), scratch
+            )
             variables["QT_QPA_PLATFORM"] = "offscreen"
             flags = variables.get("QTWEBENGINE_CHROMIUM_FLAGS", "")
-            variables["QTWEBENGINE_CHROMIUM_FLAGS"] = f"{flags} --disable-gpu --disable-background-networking"
+            variables["QTWEBENGINE_CHROMIUM_FLAGS"] = (
+                f"{flags} --disable-gpu --disable-background-networking"
+            )
             result = Path(scratch, "result.json")
             job = {
                 "file": scenario.__code__.co_filename,
@@ -65,45 +70,50 @@ class RealAnki:
                 "timeout": self.timeout,
             }
             command = [*self.python, __file__, json.dumps(job, default=str)]
-            done = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+            done = subprocess.run(
+                command, env=variables, capture_output=True, text=True, check=False
+            )
             if done.returncode or not result.exists():
-                raise RuntimeError(f"Anki exited with {done.returncode}:\n{done.stdout[-3000:]}{done.stderr[-6000:]}")
+                raise RuntimeError(
+                    f"Anki exited with {done.returncode}:\n"
+                    f"{done.stdout[-3000:]}{done.stderr[-6000:]}"
+                )
             return json.loads(result.read_text(encoding="utf-8"))
 
 
-def _play(job: dict[str, Any]) -> int:
+def _play(job: dict[str, Any]) -> None:
     faulthandler.dump_traceback_later(job["timeout"], exit=True, file=sys.__stderr__ or 2)
+    aqt: Any = importlib.import_module("aqt")  # first, for Anki's modules import each other
     sys.path.insert(0, str(Path(job["file"]).parent))
     scenario = getattr(importlib.import_module(Path(job["file"]).stem), job["function"])
-    aqt: Any = importlib.import_module("aqt")
-    errors: list[str] = []
 
-    def record(*exception: Any) -> None:
-        errors.append("".join(traceback.format_exception(*exception)))
-        print(errors[-1], file=sys.__stderr__, flush=True)
+    def fail(*exception: Any) -> None:
+        print("".join(traceback.format_exception(*exception)), file=sys.__stderr__, flush=True)
+        os._exit(1)  # closing could wait for ever on a dialog
 
     offline_anki.switch_off_update_checks()
     # Anki shows anything on standard error in a modal dialog, which nobody is here to close.
     handler = importlib.import_module("aqt.errors").ErrorHandler
     handler.write = lambda _self, text: print(text, end="", file=sys.__stderr__)
+    # So it does with the alert that its own pages raise when left while they load.
+    page = importlib.import_module("aqt.webview").AnkiWebPage
+    page.javaScriptAlert = lambda _self, _url, text: print("alert:", text)
     app = aqt._run(["anki", "--base", job["base"], "--profile", job["profile"]], exec=False)
-    sys.excepthook = record
+    sys.excepthook = fail
 
     def play() -> None:
         try:
-            anki = Driver(aqt.mw, ADDON, errors)
+            anki = Driver(aqt.mw, ADDON)
             anki.wait_for_start()
             outcome = scenario(anki, *job["arguments"])
             Path(job["result"]).write_text(json.dumps(outcome), encoding="utf-8")
         except BaseException:
-            record(*sys.exc_info())
-        finally:
-            aqt.QTimer.singleShot(0, aqt.mw.close)
+            fail(*sys.exc_info())
+        aqt.QTimer.singleShot(0, aqt.mw.close)
 
     aqt.gui_hooks.main_window_did_init.append(lambda: aqt.QTimer.singleShot(0, play))
     app.exec()
-    return 1 if errors else 0
 
 
 if __name__ == "__main__":
-    sys.exit(_play(json.loads(sys.argv[1])))
+    _play(json.loads(sys.argv[1]))

@@ -43,7 +43,9 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
 
     anki.menu("Report")
     window = anki.window("ReportWindow")
-    anki.wait(lambda: "cost" in (text := anki.text_of(window.web)) and "Working" not in text, "the report")
+    anki.wait(
+        lambda: "cost" in (text := anki.text_of(window.web)) and "Working" not in text, "the report"
+    )
     window.resize(860, 560)
     anki.screenshot(f"{folder}/report.png", window)
     window.resize(860, anki.js(window.web, "document.body.scrollHeight") + 60)

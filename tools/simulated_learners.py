@@ -53,7 +53,9 @@ class ActRMemory:
 
     def _strength(self, cards: Ints, day: int) -> Floats:
         used = int(self._traces[cards].max(initial=0))
-        age = np.maximum((day - self._day[cards, :used]) * self._SECONDS_A_DAY, self._SECONDS_A_STEP)
+        age = np.maximum(
+            (day - self._day[cards, :used]) * self._SECONDS_A_DAY, self._SECONDS_A_STEP
+        )
         exists = np.arange(used) < self._traces[cards, None]
         strength: Floats = (age ** -self._decay[cards, :used] * exists).sum(axis=1)
         return strength

@@ -11,9 +11,8 @@ import numpy as np
 from memaid.collection.fsrs_optimiser import optimise_on
 from memaid.collection.review_log import EMPTY_LOG
 from memaid.scheduler import fsrs
-from memaid.scheduler.calibrated.recurrence import Packing
 from memaid.scheduler.days import DAY_MS
-from memaid.scheduler.due_day import Calendar, Wish
+from memaid.scheduler.due_day import Calendar, Wish, counted_in
 from memaid.scheduler.grades import AGAIN, EASY, GOOD, HARD
 from memaid.scheduler.history import Answers, History
 from memaid.scheduler.log import LEARNING, RELEARNING, REVIEW, Log, Snapshot
@@ -46,8 +45,12 @@ class Recorder:
     def add(self, cards: Ints, day: int, button: Ints, interval: Ints, steps_on: Bools) -> None:
         ids = (day - _UNIX_DAY) * DAY_MS + DAY_MS // 2 + self.rows + np.arange(len(cards))
         given, kind, zero = np.where(steps_on, -600, interval), self._kind[cards], 0 * cards
-        self._parts.append(Log(ids, cards, button + 1, given, self._interval[cards], zero + 2500, zero, kind))
-        self._kind[cards] = np.where(steps_on, np.where(kind == LEARNING, LEARNING, RELEARNING), REVIEW)
+        self._parts.append(
+            Log(ids, cards, button + 1, given, self._interval[cards], zero + 2500, zero, kind)
+        )
+        self._kind[cards] = np.where(
+            steps_on, np.where(kind == LEARNING, LEARNING, RELEARNING), REVIEW
+        )
         self._interval[cards] = given
         self.rows += len(cards)
 
@@ -62,7 +65,9 @@ class MemAid:
 
     def __init__(self, cards: int, kind: str, retention: float) -> None:
         self._recorder, self._settings = Recorder(cards), Settings(network=kind)
-        planner = Planner(shipped(kind), self._settings, Trends(self._recorder.answers()), FIRST_DAY)
+        planner = Planner(
+            shipped(kind), self._settings, Trends(self._recorder.answers()), FIRST_DAY
+        )
         self._simulation = Simulation.of_new_cards(planner, cards, retention)
         self._in_review, self._load = np.zeros(cards, bool), Counter[int]()
         self._last_button = np.zeros(cards, np.int64)
@@ -92,19 +97,32 @@ class MemAid:
         now = simulation.situation(cards, day)
         plan, rails = simulation.plan(cards, day, self._in_review[cards])
         interval, (shortest, longest) = plan.days[pressed], rails.limits()
-        calendar = Calendar(day, lambda _first, _last: self._load)
+        calendar = Calendar(day, counted_in(self._load))
         for k in np.flatnonzero(~steps_on).tolist():
             bounds = int(shortest[k, button[k]]), int(longest[k, button[k]])
-            interval[k] = calendar.choose(Wish(day, int(interval[k]), bounds, (1, 36500), int(cards[k])))
+            interval[k] = calendar.choose(
+                Wish(day, int(interval[k]), bounds, (1, 36500), int(cards[k]))
+            )
             self._load[day + int(interval[k])] += 1
         simulation.answer(cards, day, button, np.where(steps_on & (now.interval == 0), 0, interval))
 
-        grade, ids = np.array(self._settings.button_grades)[button], self._recorder.rows + pressed[0]
+        grade, ids = (
+            np.array(self._settings.button_grades)[button],
+            self._recorder.rows + pressed[0],
+        )
         self._recent.append(
             Answers(
-                **vars(now), id=ids, card=cards, button=button, last_button=self._last_button[cards],
-                grade=grade, given=interval, seconds=0.0 * ids, follows=now.gap > 0,
-                delay=1.0 * now.gap, reset_since=ids < 0,
+                **vars(now),
+                id=ids,
+                card=cards,
+                button=button,
+                last_button=self._last_button[cards],
+                grade=grade,
+                given=interval,
+                seconds=0.0 * ids,
+                follows=now.gap > 0,
+                delay=1.0 * now.gap,
+                reset_since=ids < 0,
             )
         )
         self._recorder.add(cards, day, button, interval, steps_on)
@@ -126,15 +144,14 @@ class FsrsScheduler:
             self._next_optimising = day + min(day - FIRST_DAY, 90)
             history = History.of(self._recorder.answers())
             self._model = fsrs.Fsrs(optimise_on(history, 0), len(self._last_day))
-            packing = Packing.of(history.starts, history.lengths)
-            for step in packing.steps:
-                answers = history.answers[packing.rows[step]]
-                self._model.answer(answers.card, answers.gap, answers.button)
+            self._model.follow(history)
 
     def answer(self, cards: Ints, day: int, button: Ints, steps_on: Bools) -> Ints:
         self._model.answer(cards, day - self._last_day[cards], button)
         self._last_day[cards] = day
-        interval = np.rint(self._model.days_until(cards, self._retention)).clip(1, 36500).astype(np.int64)
+        interval = (
+            np.rint(self._model.days_until(cards, self._retention)).clip(1, 36500).astype(np.int64)
+        )
         self._recorder.add(cards, day, button, interval, steps_on)
         return interval
 
@@ -155,9 +172,17 @@ class Sm2:
         hard = np.maximum(np.rint(old * 1.2 * self._modifier), old + 1)
         good = np.maximum(np.rint((old + late / 2) * ease * self._modifier), hard + 1)
         easy = np.maximum(np.rint((old + late) * ease * 1.3 * self._modifier), good + 1)
-        reviewed = np.select([button == HARD, button == GOOD, button == EASY], [hard, good, easy], 1)
-        interval = np.where(old > 0, reviewed, np.where(button == EASY, 4, 1)).clip(1, 36500).astype(np.int64)
-        change = np.select([button == AGAIN, button == HARD, button == EASY], [-0.2, -0.15, 0.15], 0)
+        reviewed = np.select(
+            [button == HARD, button == GOOD, button == EASY], [hard, good, easy], 1
+        )
+        interval = (
+            np.where(old > 0, reviewed, np.where(button == EASY, 4, 1))
+            .clip(1, 36500)
+            .astype(np.int64)
+        )
+        change = np.select(
+            [button == AGAIN, button == HARD, button == EASY], [-0.2, -0.15, 0.15], 0
+        )
         self._ease[cards] = np.maximum(ease + change * (old > 0), 1.3)
         self._interval[cards], self._last_day[cards] = np.where(steps_on, 0, interval), day
         return interval

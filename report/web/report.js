@@ -37,10 +37,17 @@ const memaid = (() => {
       type: scale === "log" ? "logarithmic" : "linear",
       title: { display: true, text: label },
       grid: { color: colour("rule"), offset: false },
-      ticks: { callback: format, maxTicksLimit: 9, maxRotation: 0, includeBounds: false },
+      ticks: { callback: format, maxTicksLimit: 9, maxRotation: 0 },
       beginAtZero: name === "y" && scale === "linear",
     };
-    if (scale === "date") Object.assign(options, { bounds: "data" }).ticks.precision = 0;
+    if (scale === "date") {
+      options.bounds = "data";
+      options.afterBuildTicks = (built) => {
+        const step = Math.ceil(Math.max(span, 1) / 7);
+        const count = Math.floor((built.max - built.min) / step) + 1;
+        built.ticks = Array.from({ length: count }, (_, k) => ({ value: Math.ceil(built.min) + k * step }));
+      };
+    }
     if (scale === "percent" && Math.max(...values) > 0.95) options.max = 1;
     if (scale === "log") {
       options.afterBuildTicks = (built) => {
@@ -56,9 +63,9 @@ const memaid = (() => {
     canvas.setAttribute("role", "img");
     canvas.setAttribute("aria-label", block.title);
     let marked = 0;
-    const datasets = block.series.map(({ label, style, points }, index) => {
+    const datasets = block.series.map(({ label, style, points, slot }) => {
       const hasMarkers = style === "points" || style === "joined";
-      const ink = colour(`series-${index}`);
+      const ink = colour(`series-${slot}`);
       return {
         type: style === "bars" ? "bar" : "line",
         label,
@@ -80,6 +87,8 @@ const memaid = (() => {
     const legend = Chart.defaults.plugins.legend.labels.generateLabels;
     const labels = {
       usePointStyle: true,
+      boxHeight: 8,
+      padding: 14,
       sort: (a, b) => a.datasetIndex - b.datasetIndex,
       // The legend repeats each line's dashes, so that colour is never the only key.
       generateLabels: (chart) =>

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..table import Floats
 
-FLATTEST = 0.15  # flatter curves predict a little better, but make intervals erratic
-SPREAD, SPREAD_OFFSET = 8.0, 3.0  # the second curve's strength is e^-3 to e^5 times the first's
+FLATTEST = 0.03  # the least decay of a power curve; the ladders keep the mixture from levelling off
+SPREAD, SPREAD_OFFSET = 20.0, 9.0  # the second curve is e^-9 to e^11 times as strong as the first
 SHORTEST_DAYS, LONGEST_DAYS = 0.01, 1e6
 _LN_ANCHOR = -math.log(0.9)  # a power curve passes 90% at its strength
 

@@ -21,13 +21,14 @@ SCALING = {
     "repetitions": "ln(1 + reviews) - 1",
     "lapses": "ln(1 + lapses)",
     "failures": "ln(1 + failures)",
+    "slowness": "2 * (log_seconds - timed * usual) / (timed + 1)",
     "overall_recall": "logit(overall) - 2",
     "recent_recall": "logit(recent) - logit(overall)",
     "deck_recall": "logit(in_deck) - logit(overall)",
     "grade_share": "ln(grade_share) / 2 + 0.5",
 }
 OF_THIS_ANSWER = slice(0, 7)
-OF_THE_LEARNER = slice(9, None)
+OF_THE_LEARNER = slice(10, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class Inputs(Table):
 
     @classmethod
     def at(cls, situation: Situation, grade: Ints, trends: Trends) -> Inputs:
-        reviews, lapses, failures = situation.counts_after(grade)
+        after, usual = situation.after(grade), trends.usual_log_duration(situation.day)
         recall = trends.recall(situation.day, situation.deck)
         overall = _logit(recall.overall)
         columns = [
@@ -48,15 +49,18 @@ class Inputs(Table):
             situation.first & (situation.gap == 0),
             situation.gap > 0,
             np.log1p(situation.gap) / 2,
-            np.log1p(reviews) - 1,
-            np.log1p(lapses),
-            np.log1p(failures),
+            np.log1p(after.reviews) - 1,
+            np.log1p(after.lapses),
+            np.log1p(after.failures),
+            2 * (situation.log_seconds - situation.timed * usual) / (situation.timed + 1),
             overall - 2,
             _logit(recall.recent) - overall,
             _logit(recall.in_deck) - overall,
             np.log(trends.grade_share(situation, grade)) / 2 + 0.5,
         ]
-        return cls(np.array(columns).T, situation.gap * 1.0, situation.interval * situation.first * 1.0)
+        return cls(
+            np.array(columns).T, situation.gap * 1.0, situation.interval * situation.first * 1.0
+        )
 
 
 def _logit(share: Floats) -> Floats:

@@ -8,6 +8,8 @@ between a least and a most growth. Where real answers disagree, those outweigh t
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..grades import IDEAL_GRADE, LOWEST_PASS
@@ -19,11 +21,16 @@ from .likelihood import Lessons, Rows, Spans
 from .recurrence import MEMBERS
 
 PER_BATCH = 16
-RUNGS = 10
+_RUNGS = 10
 _LEVEL = 0.9
-_NEAR, _FAR = 30, 600
-_LEAST_GROWTH = 1.4
-_LONGEST_FLOOR = 365  # beyond this gap, growth may stall
+_GRADES = [LOWEST_PASS, *[IDEAL_GRADE] * 6, IDEAL_GRADE + 1]
+_GROWTH_PER_GRADE = 1.5
+_LEAST_GROWTH_POWER = 0.35  # of the most growth
+# A curve can level off just above 90%, which a test at one delay would hardly notice. So the
+# ceiling is a whole power curve, tested at up to ten times the longest interval.
+_CEILING_DECAY, _CEILING_REACH = 0.2, 10.0
+# The longer the gap, the less the logs say, so a rung weighs more: once more for each 30 days.
+_DAYS_PER_WEIGHT, _HEAVIEST_GAP = 30, 600
 
 
 def most_growth(gap: Floats) -> Floats:
@@ -36,28 +43,43 @@ def ladders(
     day: Ints, deck: Ints, trends: Trends, weight: float, random: np.random.Generator
 ) -> Lessons:
     """One ladder for each day and deck, in turn a test of the most and of the least growth."""
-    count = len(day)
-    gap = np.zeros((count, RUNGS), np.int64)
-    first_review = random.integers(1, 3, count)  # after one or two answers on the first day
-    first_gap = np.exp(random.uniform(0, np.log(10), count))
-    for rung in range(1, RUNGS):
-        last = gap[:, rung - 1]
-        grown = last * _LEAST_GROWTH * (most_growth(last) / _LEAST_GROWTH) ** random.random(count) ** 0.5
-        gap[:, rung] = np.ceil(np.where(rung == first_review, first_gap - 0.5, grown))
-    grade = random.choice([LOWEST_PASS, *[IDEAL_GRADE] * 6, IDEAL_GRADE + 1], gap.shape).ravel()
+    gaps = _gaps(len(day), random)
+    gap, reviews = gaps.ravel(), (np.cumsum(gaps > 0, axis=1) - (gaps > 0)).ravel()
+    ladder, rung = np.divmod(np.arange(len(gap)), _RUNGS)
+    grade = random.choice(_GRADES, len(gap))
+    situation = replace(
+        Situation.unseen(len(gap)),
+        day=day[ladder],
+        deck=deck[ladder],
+        first=rung == 0,
+        gap=gap,
+        reviews=reviews,
+    )
 
-    reviews, none = (np.cumsum(gap > 0, axis=1) - (gap > 0)).ravel(), np.zeros(gap.size, np.int64)
-    first, gap = np.arange(gap.size) % RUNGS == 0, gap.ravel()
-    situation = Situation(day.repeat(RUNGS), deck.repeat(RUNGS), first, gap, gap, reviews, none, none)
-    is_ceiling = np.arange(gap.size) // RUNGS % 2 == 0
-    ceiling = np.maximum(gap * most_growth(gap), 10) * np.where(grade > IDEAL_GRADE, 1.5, 1)
-    has_floor = (reviews >= 2) & (grade >= IDEAL_GRADE) & (gap <= _LONGEST_FLOOR)
-    unseen = 1 + np.minimum(gap, _FAR) / _NEAR  # the longer the gap, the less the logs say
+    longest = np.maximum(gap * most_growth(gap), 10) * _GROWTH_PER_GRADE ** (grade - IDEAL_GRADE)
+    beyond = _CEILING_REACH ** random.random(len(gap))
+    ceiling = (1 + (_LEVEL ** (-1 / _CEILING_DECAY) - 1) * beyond) ** -_CEILING_DECAY
+    shortest = gap * most_growth(gap) ** _LEAST_GROWTH_POWER
+    is_ceiling = ladder % 2 == 0
+    counts = is_ceiling | ((reviews >= 2) & (grade >= IDEAL_GRADE))
+    share = counts * (1 + np.minimum(gap, _HEAVIEST_GAP) / _DAYS_PER_WEIGHT) / (PER_BATCH * _RUNGS)
     rows = Rows.of(
         Inputs.at(situation, grade, trends),
-        delay=np.where(is_ceiling, ceiling, gap * _LEAST_GROWTH),
+        delay=np.where(is_ceiling, longest * beyond, shortest),
         lowest=np.where(is_ceiling, 0, _LEVEL),
-        highest=np.where(is_ceiling, _LEVEL, 1),
-        weight=np.outer((is_ceiling | has_floor) * unseen, [weight / (PER_BATCH * RUNGS)] * MEMBERS),
+        highest=np.where(is_ceiling, ceiling, 1),
+        weight=np.outer(share, [weight] * MEMBERS),
     )
-    return Lessons(rows, Spans(np.arange(count) * RUNGS, np.full(count, RUNGS)))
+    return Lessons(rows, Spans(np.flatnonzero(rung == 0), np.full(len(day), _RUNGS)))
+
+
+def _gaps(count: int, random: np.random.Generator) -> Ints:
+    """[ladder, rung]: one or two answers on the first day, then reviews ever further apart."""
+    gaps = np.zeros((count, _RUNGS), np.int64)
+    first_review = random.integers(1, 3, count)
+    first_gap = np.rint(10 ** random.random(count))
+    for rung in range(1, _RUNGS):
+        last = gaps[:, rung - 1]
+        grown = np.ceil(last * most_growth(last) ** random.uniform(0.5, 1.2, count))
+        gaps[:, rung] = np.where(rung == first_review, first_gap, np.minimum(grown, 10_000))
+    return gaps

@@ -17,7 +17,7 @@ from .recurrence import MEMBERS, UNITS, Packing, backward, forward
 
 SURE = 1e-4  # no prediction is taken to be closer to 0 or 1 than this
 LONGEST_HISTORY = 64  # answers of one card; the few that go on would set the pace of a batch
-DROPOUT = 0.2
+DROPOUT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,9 @@ class Lessons:
     @classmethod
     def joined(cls, parts: Sequence[Lessons]) -> Lessons:
         offsets = np.cumsum([0] + [len(part.rows) for part in parts])
-        spans = [Spans(p.cards.start + o, p.cards.length) for p, o in zip(parts, offsets, strict=False)]
+        spans = [
+            Spans(p.cards.start + o, p.cards.length) for p, o in zip(parts, offsets, strict=False)
+        ]
         return cls(Rows.joined([part.rows for part in parts]), Spans.joined(spans))
 
 
@@ -111,7 +113,9 @@ def loss_and_gradients(
     recall, by_strength, by_shape = Curves(run.strength, run.shape).with_slopes(batch.delay)
     chance = SURE + (1 - 2 * SURE) * recall
     level = np.clip(chance, batch.lowest, batch.highest)
-    loss = np.sum(batch.weight.T * (_divergence(level, chance) + _divergence(1 - level, 1 - chance)))
+    loss = np.sum(
+        batch.weight.T * (_divergence(level, chance) + _divergence(1 - level, 1 - chance))
+    )
     d_recall = batch.weight.T * (chance - level) / (chance * (1 - chance)) * (1 - 2 * SURE)
     d_strength, d_shape = d_recall * by_strength, d_recall[:, None] * by_shape
     return float(loss), backward(weights, inputs, packing.steps, run, d_strength, d_shape, dropout)

@@ -1,4 +1,4 @@
-"""The calibrated network: the interval is the day on which its curve meets the desired retention."""
+"""The calibrated network: its interval ends where its curve meets the desired retention."""
 
 from __future__ import annotations
 
@@ -28,9 +28,11 @@ class Calibrated(Network):
             "squash(x) = (1 + tanh(x)) / 2",
             f"U = {recurrence.UNITS}",
             "drive = input @ inputs + bias",
-            "gates = drive[:2U] + recurrent @ [*hidden, ln(strength + 0.1) / 3]",
+            "scaled = ln(strength + 0.1) / 3",
+            "gates = drive[:2U] + recurrent @ [*hidden, scaled]",
             "hidden = squash(gates[:U]) * hidden + (1 - squash(gates[:U])) * tanh(gates[U:])",
-            "kept, earned, fresh, d1, d2, w, spread = squash(drive[2U:] + output @ hidden)",
+            "kept, earned, fresh, d1, d2, w, spread"
+            " = squash(drive[2U:] + output @ [*hidden, scaled])",
             f"strength = min({recurrence.MOST_KEPT:g} * kept * strength"
             f" + {recurrence.MOST_EARNED:g} * earned * gap + {recurrence.MOST_FRESH:g} * fresh"
             f" + {recurrence.WEAKEST:g}, {recurrence.STRONGEST:g})",

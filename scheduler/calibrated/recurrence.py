@@ -32,7 +32,7 @@ SHAPES: dict[str, tuple[int, ...]] = {
     "input": (MEMBERS, GATES + TERMS + SHAPE, len(SCALING)),
     "bias": (MEMBERS, GATES + TERMS + SHAPE, 1),
     "recurrent": (MEMBERS, GATES, UNITS + 1),
-    "output": (MEMBERS, TERMS + SHAPE, UNITS),
+    "output": (MEMBERS, TERMS + SHAPE, UNITS + 1),
 }
 
 
@@ -62,7 +62,7 @@ class Packing:
 class Pass:
     """The results of a forward pass, and what the backward pass needs of it."""
 
-    hidden: Floats
+    seen: Floats  # by the outputs: the new hidden units, and the scaled strength before the answer
     strength: Floats  # [member, answer]
     shape: Floats  # in (0, 1)
     fed_back: Floats  # the hidden units and the scaled strength before each answer
@@ -86,7 +86,7 @@ def forward(
         return np.empty((MEMBERS, units, len(gap)), inputs.dtype)
 
     drive = weights["input"] @ inputs + weights["bias"]
-    all_hidden, all_strength, fed_back = blank(UNITS), blank(1)[:, 0], blank(UNITS + 1)
+    all_seen, all_strength, fed_back = blank(UNITS + 1), blank(1)[:, 0], blank(UNITS + 1)
     gates, shares, limits = blank(GATES), blank(TERMS), blank(TERMS)
     limits[:, 1], limits[:, 2] = MOST_EARNED * gap, MOST_FRESH
     recurrent, to_terms = weights["recurrent"], weights["output"][:, :TERMS]
@@ -98,13 +98,15 @@ def forward(
         gates[:, :, now] = gate = np.tanh(drive[:, :GATES, now] + recurrent @ before)
         candidate = gate[:, UNITS:]
         hidden = candidate + (0.5 + 0.5 * gate[:, :UNITS]) * (hidden - candidate)
-        seen = hidden if dropout is None else hidden * dropout[:, :, :cards]
+        seen = all_seen[:, :, now]
+        seen[:, :UNITS] = hidden if dropout is None else hidden * dropout[:, :, :cards]
+        seen[:, UNITS] = before[:, UNITS]
         shares[:, :, now] = share = _squash(drive[:, GATES:-SHAPE, now] + to_terms @ seen)
         limits[:, 0, now] = MOST_KEPT * strength
         strength = np.minimum((share * limits[:, :, now]).sum(axis=1) + WEAKEST, STRONGEST)
-        all_hidden[:, :, now], all_strength[:, now] = seen, strength
-    shape = _squash(drive[:, -SHAPE:] + weights["output"][:, TERMS:] @ all_hidden)
-    return Pass(all_hidden, all_strength, shape, fed_back, gates, shares, limits)
+        all_strength[:, now] = strength
+    shape = _squash(drive[:, -SHAPE:] + weights["output"][:, TERMS:] @ all_seen)
+    return Pass(all_seen, all_strength, shape, fed_back, gates, shares, limits)
 
 
 def backward(
@@ -130,27 +132,31 @@ def backward(
     strength_by_last = MOST_KEPT * run.shares[:, 0] * unclipped
     fed_by_last = 1 / (3 * (run.limits[:, 0] / MOST_KEPT + 0.1))
 
-    from_terms, from_gates = _transposed(weights["output"][:, :TERMS]), _transposed(weights["recurrent"])
+    from_terms, from_gates = (
+        _transposed(weights["output"][:, :TERMS]),
+        _transposed(weights["recurrent"]),
+    )
     later_hidden = np.zeros((MEMBERS, UNITS, steps[0].stop), inputs.dtype)
     later_strength = np.zeros((MEMBERS, steps[0].stop), inputs.dtype)
     for now in reversed(steps):
         cards = now.stop - now.start
         strength = d_strength[:, now] + later_strength[:, :cards]
         d_drive[:, GATES:-SHAPE, now] = terms = strength[:, None] * strength_by_terms[:, :, now]
-        hidden = (d_seen[:, :, now] + from_terms @ terms) * dropout[:, :, :cards]
-        hidden += later_hidden[:, :, :cards]
+        seen = d_seen[:, :, now] + from_terms @ terms
+        hidden = seen[:, :UNITS] * dropout[:, :, :cards] + later_hidden[:, :, :cards]
         d_drive[:, :UNITS, now] = hidden * hidden_by_keep[:, :, now]
         d_drive[:, UNITS:GATES, now] = hidden * hidden_by_candidate[:, :, now]
         fed = from_gates @ d_drive[:, :GATES, now]
         later_hidden[:, :, :cards] = hidden * keep[:, :, now] + fed[:, :UNITS]
         later_strength[:, :cards] = (
-            strength * strength_by_last[:, now] + fed[:, UNITS] * fed_by_last[:, now]
+            strength * strength_by_last[:, now]
+            + (fed[:, UNITS] + seen[:, UNITS]) * fed_by_last[:, now]
         )
     return {
         "input": d_drive @ _transposed(inputs),
         "bias": d_drive.sum(axis=2, keepdims=True),
         "recurrent": d_drive[:, :GATES] @ _transposed(run.fed_back),
-        "output": d_drive[:, GATES:] @ _transposed(run.hidden),
+        "output": d_drive[:, GATES:] @ _transposed(run.seen),
     }
 
 

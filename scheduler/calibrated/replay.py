@@ -22,7 +22,7 @@ def advance(weights: Weights, memory: Memory, inputs: Inputs, steps: list[slice]
     before = _by_member(memory)
     strength = before[:, UNITS] + inputs.inherited[: len(memory)]
     run = forward(weights, inputs.scaled.T, inputs.gap, steps, before[:, :UNITS], strength)
-    after = np.concatenate([run.hidden, run.strength[:, None], run.shape], axis=1)
+    after = np.concatenate([run.seen[:, :UNITS], run.strength[:, None], run.shape], axis=1)
     return after.reshape(MEMBERS * MEMBER_WIDTH, -1).T
 
 
@@ -58,7 +58,9 @@ def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> F
     for first in range(0, len(rows), _ANSWERS_AT_ONCE):
         part = rows[first : first + _ANSWERS_AT_ONCE]
         memory = replay(weights, history, part - 1, trends)
-        chances[:, first : first + len(part)] = curves(memory).recall_by_member(history.answers.delay[part])
+        chances[:, first : first + len(part)] = curves(memory).recall_by_member(
+            history.answers.delay[part]
+        )
     return chances
 
 

@@ -17,8 +17,8 @@ from .recurrence import MEMBERS
 from .replay import predict
 
 FEWEST_TESTS = 50
-_PULL = 100.0  # toward the starting weights, against the summed loss of all tests
-_OLDEST_WEIGHT = 0.3  # the newest answer weighs one more than this
+_PULL = 60.0  # toward the starting weights, against the summed loss of all tests
+_OLDEST_WEIGHT = 0.7  # the newest answer weighs one more than this
 _LADDER_WEIGHT, _LADDER_FADE = 0.1, 20_000  # against the real answers; halved at this many tests
 _BATCH_ANSWERS = 1500
 _RECENT_SHARE, _MOST_RECENT = 0.6, 1500
@@ -116,7 +116,9 @@ def _descend(
     optimiser = Adam({name: array.astype(np.float32) for name, array in weights.items()})
     for step, batch in enumerate(batches):
         progress(step / schedule.steps)
-        _, gradients = loss_and_gradients(optimiser.weights, lessons.rows, lessons.cards[batch], random)
+        _, gradients = loss_and_gradients(
+            optimiser.weights, lessons.rows, lessons.cards[batch], random
+        )
         for name, gradient in gradients.items():
             gradient += _PULL / test_count * (optimiser.weights[name] - start[name])
         optimiser.step(gradients, fading(schedule.rate, step, schedule.steps))

@@ -1,0 +1,70 @@
+import os
+import shutil
+import time
+
+import pytest
+from anki.collection import Collection
+from real_anki import RealAnki
+
+from memaid.cli.package import build
+from memaid.cli.sample_collection import create_sample_collection
+from memaid.collection.private_copy import open_copy
+from memaid.collection.review_log import read_snapshot
+from memaid.scheduler.history import History
+from memaid.scheduler.settings import Settings
+
+# Puts local time near 16:00, so that no test meets the day's rollover at 04:00.
+os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 16:+d}"
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+time.tzset()
+
+
+@pytest.fixture
+def col(tmp_path):
+    collection = Collection(str(tmp_path / "collection.anki2"))
+    yield collection
+    collection.close()
+
+
+@pytest.fixture(scope="session")
+def sample_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sample") / "collection.anki2"
+    create_sample_collection(path)
+    return path
+
+
+@pytest.fixture
+def sample_col(sample_path, tmp_path):
+    collection = Collection(str(shutil.copyfile(sample_path, tmp_path / "sample.anki2")))
+    yield collection
+    collection.close()
+
+
+@pytest.fixture(scope="session")
+def sample_snapshot(sample_path):
+    with open_copy(sample_path) as collection:
+        return read_snapshot(collection)
+
+
+@pytest.fixture(scope="session")
+def sample_history(sample_snapshot):
+    return History.read(sample_snapshot, Settings())
+
+
+@pytest.fixture(scope="session")
+def addon(tmp_path_factory):
+    """Without numpy, which the Python of these tests has."""
+    path = tmp_path_factory.mktemp("addon") / "memaid.ankiaddon"
+    build(path, {})
+    return path
+
+
+@pytest.fixture
+def anki(addon, tmp_path):
+    return RealAnki.installed(tmp_path / "base", addon)
+
+
+@pytest.fixture
+def sample_anki(anki, sample_path):
+    shutil.copyfile(sample_path, anki.collection)
+    return anki

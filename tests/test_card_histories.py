@@ -1,0 +1,187 @@
+"""How a card's past is read from a real collection, including the pitfalls of other schedulers."""
+
+import time
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import pytest
+from cards import add_new, add_review, answer_without_memaid, filtered_deck, log_row, set_options
+from planning import decision, intervals, learner_for
+
+from memaid.collection.presets import preset_of
+from memaid.scheduler import classic
+from memaid.scheduler.history import History
+from memaid.scheduler.log import Log, Snapshot
+from memaid.scheduler.settings import NETWORKS, Settings
+
+both_networks = pytest.mark.parametrize(
+    "settings", [Settings(network=kind) for kind in NETWORKS], ids=NETWORKS
+)
+
+
+def test_the_classic_rule(col):
+    add_review(col, past=((2, 4), (10, 2), (12, 1)), interval=1)
+    made = classic.samples(learner_for(col).history.answers, Settings())
+    assert made.inputs.tolist() == [[0, 0, 0, 4], [2, 2, 0, 5], [10, 10, 1, 3]]
+    assert made.target == pytest.approx([2 * 1.2, 10 * 0.85, 12 * 0.55])
+
+
+@both_networks
+def test_a_lapse_still_counts_when_the_card_leaves_relearning(col, settings):
+    card = add_review(col, past=((1, 3), (3, 3), (10, 3), (30, 3)), interval=80)
+    answer_without_memaid(col, card, 1)
+    lapsed = col.get_card(card)
+    lapsed.ivl = 60  # so that no guard rail does the work
+    col.update_card(lapsed)
+    assert intervals(col, card, settings)[2] < 30
+
+
+@both_networks
+def test_pitfall_5_a_filtered_deck_uses_the_home_decks_options(col, settings):
+    col.set_config("fsrs", True)
+    set_options(col, "Home", rev={"maxIvl": 25}, desiredRetention=0.8)
+    card = add_review(col, "Home")
+    at_home = decision(col, card, settings)
+    filtered_deck(col, "Cram", "deck:Home")
+    away = decision(col, card, settings)
+    assert away.days == at_home.days
+    assert (away.plan.days[0, 2], away.card.retention[0]) == (25, 0.8)
+
+
+def test_desired_retention_is_the_decks_only_with_fsrs_on(col):
+    settings = Settings(desired_retention=0.85)
+    set_options(col, "Home", desiredRetention=0.95)
+    deck = col.decks.by_name("Home")
+    assert preset_of(col, deck["id"], settings).retention == 0.85
+    col.set_config("fsrs", True)
+    assert preset_of(col, deck["id"], settings).retention == 0.95
+    col.decks.save(deck | {"desiredRetention": 77})
+    assert preset_of(col, deck["id"], settings).retention == 0.77
+
+
+@both_networks
+def test_pitfall_7_a_reset_card_is_new(col, settings):
+    reset, new = add_review(col, interval=200), add_new(col)
+    col.sched.schedule_cards_as_new([reset])
+    for _ in range(2):
+        plans = [decision(col, card, settings).plan.wanted for card in (reset, new)]
+        assert plans[0] == pytest.approx(plans[1])
+        time.sleep(0.002)
+        for card in (reset, new):
+            answer_without_memaid(col, card, 3)
+
+
+def test_a_reset_card_that_is_given_a_date_has_no_old_memory(col):
+    card = add_review(col)
+    col.sched.schedule_cards_as_new([card])
+    col.sched.set_due_date([card], "0")
+    assert decision(col, card).outlook.situation.first[0]
+
+
+@both_networks
+def test_pitfall_8_set_due_date_is_neither_review_nor_reset(col, settings):
+    moved, untouched = (add_review(col, elapsed=12) for _ in range(2))
+    col.sched.set_due_date([moved], "5")
+    assert intervals(col, moved, settings) == intervals(col, untouched, settings)
+    assert len(learner_for(col).history.answers) == 8
+
+
+@both_networks
+@pytest.mark.parametrize("log", ["none", "end", "start"])
+def test_pitfall_9_a_mature_card_with_part_of_its_log_missing(col, settings, log):
+    card = add_review(col, past=((1, 3), (3, 3), (20, 3), (60, 3), (150, 3)), interval=365)
+    keep = {"none": "0", "end": "ivl = 365", "start": "ivl < 10"}[log]
+    col.db.execute(f"delete from revlog where not {keep}")
+    _, hard, good, _ = decision(col, card, settings).plan.wanted[0]
+    assert hard > 150
+    assert good > 365
+
+
+def test_pitfall_10_days_follow_the_local_rollover_across_clock_changes(monkeypatch):
+    # The clocks go forward on 29 March and back on 25 October.
+    times = [
+        "03-28 03:59",
+        "03-28 04:00",
+        "03-29 03:59",
+        "03-29 04:00",
+        "10-25 03:30",
+        "10-25 04:10",
+    ]
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+        time.tzset()
+        ids = [int(datetime.fromisoformat(f"2026-{t}").timestamp() * 1000) for t in times]
+        log = Log.from_rows([[when, 1, 3, 1, 1, 2500, 0, int(k > 0)] for k, when in enumerate(ids)])
+        answers = History.read(Snapshot(log, log.id[:0], log.id[:0], 4), Settings()).answers
+    time.tzset()
+    assert answers.gap.tolist() == [0, 1, 0, 1, 209, 1]
+
+
+@both_networks
+def test_pitfall_10_an_answer_from_the_future_gives_no_negative_days(col, settings):
+    made = decision(col, add_review(col, elapsed=-3), settings)
+    assert made.outlook.situation.gap[0] == 0
+    assert min(made.days) >= 1
+
+
+@both_networks
+def test_pitfall_11_hard_as_a_failing_grade(sample_col, settings):
+    """Someone who pressed Hard wherever they forgot is taught the same as if it were Again."""
+    settings = settings.overridden({"button_grades": {"again": 2, "hard": 2}})
+    sample_col.db.execute("update revlog set ease = 3 where ease = 2")
+    honest = learner_for(sample_col, settings).history
+    sample_col.db.execute("update revlog set ease = 2 where ease = 1")
+    log = sample_col.db.all("select * from revlog")
+    learner = learner_for(sample_col, settings, train=True)
+    assert np.array_equal(learner.history.answers.passed, honest.answers.passed)
+    _, hard, good, _ = intervals(sample_col, add_review(sample_col, interval=30), settings, learner)
+    assert hard < 15 < 30 < good
+    assert set(map(tuple, log)) <= set(map(tuple, sample_col.db.all("select * from revlog")))
+
+
+@both_networks
+def test_pitfall_12_someone_who_never_fails(sample_col, settings):
+    sample_col.db.execute("update revlog set ease = 4, ivl = abs(ivl) * 20")
+    learner = learner_for(sample_col, settings, train=True)
+    _, hard, good, easy = decision(sample_col, add_new(sample_col), settings, learner).days
+    assert hard <= good <= 10
+    assert easy <= 30
+    _, hard, good, easy = decision(sample_col, add_review(sample_col), settings, learner).days
+    assert hard <= good <= 80
+    assert easy <= 120
+
+
+@both_networks
+def test_pitfall_13_real_elapsed_time_counts_in_every_state(col, settings):
+    def good_after_relearning_for(days):
+        card = col.get_card(add_review(col, elapsed=20 + days))
+        log_row(col, card.id, days, 1, -600, 20, 1)
+        card.type, card.queue, card.ivl, card.reps = 3, 1, 1, 5
+        col.update_card(card)
+        return intervals(col, card.id, settings)[2]
+
+    assert good_after_relearning_for(14) >= max(10, 2 * good_after_relearning_for(0))
+    early, on_time, late = (
+        intervals(col, add_review(col, elapsed=days), settings)[2] for days in (2, 20, 60)
+    )
+    assert 20 <= early < on_time < late
+
+
+def test_history_before_a_date_is_ignored_and_a_card_starts_from_its_interval(col):
+    card = add_review(col, past=((1, 1), (1, 1), (50, 3)), interval=100, elapsed=10)
+    settings = Settings(ignore_history_before=date.today() - timedelta(days=30))
+    answers = learner_for(col, settings).history.answers
+    assert (len(answers), answers.interval[0]) == (1, 50)
+    assert intervals(col, card, settings)[2] >= 100
+
+
+@both_networks
+def test_the_oddities_of_real_logs(col, settings):
+    card = add_review(col, past=((1100, 3), (0, 3), (0, 1)), interval=3)
+    log_row(col, card, 2, 3, -600, 3, 0)  # learning after review, with no reset
+    log_row(col, card, 1, 3, 0, 0, 3, factor=0)  # a preview
+    log_row(col, 12345, 5, 3, 10, 4, 1)  # a deleted card
+    col.db.execute("insert into revlog values (0, ?, 0, 9, 1.5, 0, 0, -1, 1)", card)
+    learner = learner_for(col, settings, train=True)
+    assert (len(learner.history.answers), len(learner.history.starts)) == (6, 3)
+    assert np.all(np.isfinite(decision(col, card, settings, learner).plan.wanted))

@@ -1,0 +1,136 @@
+"""The built add-on and the built wheel. These tests fetch numpy's wheels with pip."""
+
+import ast
+import importlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import zipfile
+from pathlib import Path
+
+import in_anki_files as scenarios
+import pytest
+from real_anki import RealAnki
+
+from memaid.bundled_numpy import this_platform
+from memaid.cli import package
+from memaid.cli.package import PLATFORMS, ROOT
+from memaid.scheduler.errors import InputError
+
+
+@pytest.fixture
+def python_without_numpy(tmp_path):
+    """A Python with every package of this one, except numpy and those that need it."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    (packages,) = (tmp_path / "bare").glob("lib/python*/site-packages")
+    for path in Path(sysconfig.get_path("purelib")).iterdir():
+        if not path.name.startswith(("numpy", "scipy", "matplotlib")):
+            (packages / path.name).symlink_to(path)
+    python = tmp_path / "bare" / "bin" / "python"
+    assert subprocess.run(
+        [python, "-c", "import numpy"], capture_output=True, check=False
+    ).returncode
+    return [str(python)]
+
+
+def test_the_built_package_schedules_where_numpy_is_not_installed(python_without_numpy, tmp_path):
+    package.package(addon := tmp_path / "memaid.ankiaddon", [])
+    with zipfile.ZipFile(addon) as archive:
+        names = archive.namelist()
+    assert f"vendor/numpy-cp313-{this_platform()}.zip" in names
+    assert not [
+        name
+        for name in names
+        if "__pycache__" in name or name.startswith(("tests", "tools", "docs"))
+    ]
+    anki = RealAnki.installed(tmp_path / "base", addon)
+    anki.python = python_without_numpy
+    assert Path(anki.run(scenarios.study_and_hold_nothing_open)).is_relative_to(
+        anki.base / "memaid-numpy"
+    )
+
+
+def test_pitfall_18_without_a_usable_numpy_anki_schedules(anki, python_without_numpy):
+    anki.python = python_without_numpy
+    anki.run(scenarios.study_without_memaid, "no numpy for Python")
+
+
+def test_a_wheel_with_another_hash_is_refused(monkeypatch, tmp_path):
+    pins = dict.fromkeys(package._pinned_wheels(), "0" * 64)
+    monkeypatch.setattr(package, "_pinned_wheels", lambda: pins)
+    with pytest.raises(InputError, match="pinned SHA-256"):
+        package.package(tmp_path / "memaid.ankiaddon", ["macos-arm64"])
+    assert not list(tmp_path.iterdir())
+
+
+def test_each_platform_has_one_pinned_wheel():
+    for system, machine in PLATFORMS.values():
+        wheels = [
+            n
+            for n in package._pinned_wheels()
+            if f"-cp313-{system}" in n and n.endswith(f"{machine}.whl")
+        ]
+        assert len(wheels) == 1
+
+
+def test_the_wheel_builds_the_same_add_on_outside_the_checkout(addon, tmp_path):
+    source = shutil.copytree(
+        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info")
+    )
+    install = [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--target",
+        tmp_path / "site",
+        source,
+    ]
+    subprocess.run(install, check=True)
+    script = (
+        "import pathlib, memaid.cli.package as p, memaid.cli.demo, memaid.cli.collection_commands;"
+        "p._pinned_wheels(); p.build(pathlib.Path('again.ankiaddon'), {}); print(p.ROOT)"
+    )
+    variables = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    root = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=tmp_path, env=variables, text=True
+    )
+    assert root.strip() == str(tmp_path / "site" / "memaid")
+    assert (tmp_path / "again.ankiaddon").read_bytes() == addon.read_bytes()
+
+
+def test_the_two_version_numbers_agree():
+    manifest, project = (
+        json.loads((ROOT / "manifest.json").read_text()),
+        tomllib.loads((ROOT / "pyproject.toml").read_text()),
+    )
+    assert manifest["human_version"] == project["project"]["version"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "allowed"),
+    [
+        ("scheduler", {"numpy"}),
+        ("collection", {"numpy", "anki", "scheduler"}),
+        ("report", {"numpy", "anki", "scheduler", "collection"}),
+    ],
+)
+def test_imports_point_down(folder, allowed):
+    imported = set()
+    for path in (ROOT / folder).rglob("*.py"):
+        here = ".".join(["memaid", *path.relative_to(ROOT).parent.parts])
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                imported.add(
+                    importlib.util.resolve_name("." * node.level + (node.module or ""), here)
+                )
+            elif isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+    tops = {name.removeprefix("memaid.").split(".")[0] for name in imported}
+    assert tops - sys.stdlib_module_names - {folder} == allowed

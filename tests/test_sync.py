@@ -1,0 +1,153 @@
+"""Two collections and Anki's own sync server."""
+
+import random
+import shutil
+import time
+
+import pytest
+from cards import add_review, all_cards, answer_without_memaid, log_ids
+from planning import DEFAULTS, decision, learner_for
+from sync_server import USERS, Device, running_server
+
+from memaid.collection.reschedule import Scope, apply_reschedule, plan_reschedule
+from memaid.collection.saved_settings import guard_settings, load_settings, save_settings
+from memaid.collection.states import override
+
+AFTER_SYNC = Scope(answered_elsewhere_since=int(time.time() * 1000), not_yet_due=True)
+
+
+@pytest.fixture
+def pairs(col, tmp_path):
+    """For each of two accounts, two devices that start with the same twelve cards."""
+    for _ in range(12):
+        add_review(col, past=((1, 1), (1, 3), (2, 3)), interval=60, elapsed=20)
+    col.close()
+    with running_server(tmp_path / "server") as url:
+        made = []
+        for user in USERS:
+            first = Device(shutil.copyfile(col.path, tmp_path / f"{user}-1.anki2"), url, user)
+            second = Device(tmp_path / f"{user}-2.anki2", url, user)
+            first.full_sync(upload=True)
+            second.full_sync(upload=False)
+            made.append((first, second))
+        yield made
+        for device in (device for pair in made for device in pair):
+            device.col.close()
+
+
+def answer_with_memaid(col, card, button, learner=None):
+    days = decision(col, card, learner=learner).days
+    answer_without_memaid(col, card, button, lambda states, it: override(states, days, it))
+
+
+def correct(col, settings=DEFAULTS):
+    return apply_reschedule(
+        col, plan_reschedule(col, learner_for(col, settings), settings, AFTER_SYNC), 1
+    ).moved
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_pitfall_3_a_random_run_loses_nothing_that_plain_anki_keeps(pairs, seed):
+    """Both accounts do the same things. Only the first one's desktop runs MemAid."""
+    dice, (desktop, phone) = random.Random(seed), pairs[0]
+    learner, cards = learner_for(desktop.col), desktop.col.find_cards("")
+    clock = int(time.time())
+    for step in range(120):
+        side, card, button = dice.randrange(2), dice.choice(cards), dice.randint(1, 4)
+        action = dice.choices(["answer", "undo", "flag", "sync"], [6, 2, 1, 2])[0]
+        for device in (pair[side] for pair in pairs):
+            if action == "answer" and device is desktop:
+                answer_with_memaid(device.col, card, button, learner)
+            elif action == "answer":
+                answer_without_memaid(device.col, card, button)
+            elif action == "flag":
+                device.col.set_user_flag_for_cards(button, [card])
+            elif action == "undo" and device.col.undo_status().undo:
+                device.col.undo()
+            elif action == "sync":
+                # A card's stamp counts seconds. Real edits are further apart than this test's.
+                device.col.db.execute("update cards set mod = ? where usn = -1", clock + step)
+                device.sync()
+        learner.follow(desktop.col, DEFAULTS)
+        learner.train(lambda _afresh: lambda _share: None)
+    for first, second in pairs:
+        for step, device in enumerate((first, second, first), start=200):
+            device.col.db.execute("update cards set mod = ? where usn = -1", clock + step)
+            device.sync()
+
+    assert all_cards(desktop.col) == all_cards(phone.col)
+    learner.follow(desktop.col, DEFAULTS)
+    assert learner.log.id.tolist() == log_ids(desktop.col) == log_ids(phone.col)
+    assert len(learner.log) > 90
+    for kept in (
+        "select id, type, reps, lapses, flags from cards order by id",
+        "select cid, ease from revlog order by id",
+    ):
+        assert desktop.col.db.all(kept) == pairs[1][0].col.db.all(kept)
+
+
+def test_pitfall_4_a_phone_review_counts_once_and_its_correction_syncs(pairs):
+    desktop, phone = pairs[0]
+    on_phone, on_desktop, lapsed = desktop.col.find_cards("")[:3]
+    answer_without_memaid(phone.col, on_phone, 4)
+    answer_without_memaid(phone.col, lapsed, 1)
+    learner = learner_for(desktop.col)
+    answer_with_memaid(desktop.col, on_desktop, 3, learner)  # newer than the phone's
+    for device in (desktop, phone, desktop):
+        device.sync()
+        learner.follow(desktop.col, DEFAULTS)
+    assert learner.log.id.tolist() == log_ids(desktop.col)
+    assert list(learner.history.answers.card).count(on_phone) == 5
+
+    ankis_date, demanding = (
+        phone.col.get_card(on_phone).due,
+        DEFAULTS.overridden({"desired_retention": 0.97}),
+    )
+    time.sleep(1.1)  # so that the correction is the later write
+    assert correct(desktop.col, demanding) == 1
+    desktop.sync()
+    phone.sync()
+    assert phone.col.get_card(on_phone).due == desktop.col.get_card(on_phone).due < ankis_date
+
+
+def test_two_desktops_do_not_rewrite_each_others_cards(pairs):
+    first, second = pairs[0]
+    cards = first.col.find_cards("")
+    crowded = first.col.get_card(cards[0])
+    crowded.custom_data = '{"x":"' + "y" * 90 + '"}'
+    first.col.update_card(crowded)
+    for card in cards[:4]:
+        answer_with_memaid(first.col, card, 3)
+    answer_without_memaid(first.col, cards[4], 4)
+    strict, lax = (DEFAULTS.overridden({"desired_retention": r}) for r in (0.97, 0.7))
+    moved = []
+    for device, settings in [(first, strict), (second, lax)] * 2:
+        device.sync()
+        moved.append(correct(device.col, settings))
+        device.sync()
+    assert moved == [1, 0, 0, 0]
+
+
+def test_a_full_download_leaves_the_samples_true_to_the_log(pairs):
+    desktop, _ = pairs[0]
+    before = log_ids(desktop.col)
+    answer_with_memaid(desktop.col, desktop.col.find_cards("")[0], 3)
+    learner = learner_for(desktop.col)
+    desktop.full_sync(upload=False)
+    learner.follow(desktop.col, DEFAULTS)
+    assert learner.log.id.tolist() == before
+
+
+def test_a_phone_used_later_does_not_undo_a_change_of_settings(pairs):
+    desktop, phone = pairs[0]
+    save_settings(desktop.col, changed := DEFAULTS.overridden({"network": "classic"}), DEFAULTS)
+    desktop.sync()
+    answer_without_memaid(phone.col, phone.col.find_cards("")[0], 3)
+    phone.sync()
+    keep_the_later = guard_settings(desktop.col)
+    desktop.sync()
+    assert load_settings(desktop.col, DEFAULTS) == DEFAULTS
+    keep_the_later()
+    desktop.sync()
+    phone.sync()
+    assert load_settings(phone.col, DEFAULTS) == changed
