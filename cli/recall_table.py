@@ -6,6 +6,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,7 @@ LARGEST_TABLE_MB = 2
 _SEPARATORS = "\t;,| "  # on a tie the earlier wins, because a comma may be a decimal mark
 _NUMBER = re.compile(r"[-+]?[.,]?\d(?:[\d.,]|[\s'’](?=\d{3}))*(?:e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+_COMMENT = re.compile(r"#(\s|$)")  # but "#DIV/0!" is a value, and must be refused
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 # Tried in this order, so "retention interval" is a delay and "items recalled" is not trials.
 _HEADINGS = {
@@ -54,12 +56,13 @@ class _Line:
 
 def read_recall_table(path: Path, trials: int | None) -> RecallTable:
     text = read_limited(path, megabytes=LARGEST_TABLE_MB).decode("utf-8-sig", errors="replace")
+    text = unicodedata.normalize("NFKC", text)  # full-width digits, no-break spaces
     splits = {separator: _split(text, separator) for separator in _SEPARATORS}
     separator = max(splits, key=lambda s: sum(line.numbers >= 2 for line in splits[s]))
     header, rows = _header_and_rows(splits[separator])
     if not rows:
         raise InputError(
-            f"{path.name} has no rows with a delay and a recall. Save the table as CSV in UTF-8."
+            f"{path.name} has no row with both a delay and a recall. It must be CSV, in UTF-8."
         )
     columns = _columns(header, rows, check_width=separator == ",")
     mark = _decimal_mark([row.cell(c) for row in rows for c in columns.values()], separator)
@@ -99,7 +102,7 @@ def _split(text: str, separator: str) -> list[_Line]:
         lines = [_Line(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"Line {reader.line_num} is not a row of a table: {error}.") from error
-    return [line for line in lines if line.filled and not line.cells[0].startswith("#")]
+    return [line for line in lines if line.filled and not _COMMENT.match(line.cells[0])]
 
 
 def _header_and_rows(lines: list[_Line]) -> tuple[_Line | None, list[_Line]]:

@@ -70,7 +70,9 @@ def test_calibrated_gradients(sample_history):
     lessons = Lessons.joined(
         [
             Lessons.of(sample_history, instructive_cards(sample_history)[:30], weight, trends),
-            ladders.ladders(answers.day[:8], answers.deck[:8], trends, 50, random),
+            ladders.ladders(
+                answers.day[:8], answers.deck[:8], trends, random, weight=50, floor_until=60
+            ),
         ]
     )
     rows = replace(

@@ -49,7 +49,8 @@ def test_thousands_are_read_where_the_table_shows_its_decimal_mark(tmp_path, tex
 @pytest.mark.parametrize(
     ("text", "trials", "cause"),
     [
-        ("", 100, "no rows"),
+        ("", 100, "no row"),
+        ("#DIV/0!,0.9\n2,0.5\n3,0.4\n", 100, "Line 1.*DIV"),
         ("1,0.9\n2,0.5\n", None, "--trials"),
         ("0,0.9\n2,0.5\n", 100, "Line 1.*zero"),
         ("1,0.9\n2,1.2\n", 100, "Line 2.*above 1"),

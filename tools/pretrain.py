@@ -81,7 +81,9 @@ def _lessons(snapshot: Snapshot, random: np.random.Generator) -> tuple[Lessons, 
     when = history.answers[random.integers(0, len(history.answers), 1000)]
     return (
         Lessons.of(history, instructive_cards(history), weight, trends),
-        ladders.ladders(when.day, when.deck, trends, LADDER_WEIGHT, random),
+        ladders.ladders(
+            when.day, when.deck, trends, random, weight=LADDER_WEIGHT, floor_until=np.inf
+        ),
     )
 
 

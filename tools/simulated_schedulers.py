@@ -59,6 +59,30 @@ class Recorder:
         return History.read(Snapshot(log, log.id[:0], log.id[:0], 0), Settings()).answers
 
 
+class Diary:
+    """Anki fuzzes and balances every scheduler's intervals, so here all get the same choice of day."""
+
+    def __init__(self) -> None:
+        self._load = Counter[int]()
+
+    def place(
+        self,
+        cards: Ints,
+        day: int,
+        interval: Ints,
+        steps_on: Bools,
+        shortest: Ints | int = 1,
+        longest: Ints | int = 36500,
+    ) -> Ints:
+        calendar, placed = Calendar(day, counted_in(self._load)), interval.copy()
+        wishes = np.column_stack(np.broadcast_arrays(cards, interval, shortest, longest)).tolist()
+        for k in np.flatnonzero(~steps_on).tolist():
+            card, days, low, high = wishes[k]
+            placed[k] = days = calendar.choose(Wish(day, days, (low, high), (1, 36500), card))
+            self._load[day + days] += 1
+        return placed
+
+
 class MemAid:
     """Trains whenever the add-on would, except that classic's learning after every review is
     stood in for by training afresh every two weeks."""
@@ -69,7 +93,7 @@ class MemAid:
             shipped(kind), self._settings, Trends(self._recorder.answers()), FIRST_DAY
         )
         self._simulation = Simulation.of_new_cards(planner, cards, retention)
-        self._in_review, self._load = np.zeros(cards, bool), Counter[int]()
+        self._in_review, self._diary = np.zeros(cards, bool), Diary()
         self._last_button = np.zeros(cards, np.int64)
         self._recent = [self._recorder.answers()]
         self._last_training = FIRST_DAY
@@ -96,14 +120,8 @@ class MemAid:
         simulation, pressed = self._simulation, (np.arange(len(cards)), button)
         now = simulation.situation(cards, day)
         plan, rails = simulation.plan(cards, day, self._in_review[cards])
-        interval, (shortest, longest) = plan.days[pressed], rails.limits()
-        calendar = Calendar(day, counted_in(self._load))
-        for k in np.flatnonzero(~steps_on).tolist():
-            bounds = int(shortest[k, button[k]]), int(longest[k, button[k]])
-            interval[k] = calendar.choose(
-                Wish(day, int(interval[k]), bounds, (1, 36500), int(cards[k]))
-            )
-            self._load[day + int(interval[k])] += 1
+        shortest, longest = (limit[pressed] for limit in rails.limits())
+        interval = self._diary.place(cards, day, plan.days[pressed], steps_on, shortest, longest)
         simulation.answer(cards, day, button, np.where(steps_on & (now.interval == 0), 0, interval))
 
         grade, ids = (
@@ -135,7 +153,7 @@ class FsrsScheduler:
 
     def __init__(self, cards: int, retention: float, true_parameters: list[float] | None) -> None:
         self._model = fsrs.Fsrs(true_parameters or fsrs.DEFAULT_PARAMETERS, cards)
-        self._retention, self._recorder = retention, Recorder(cards)
+        self._retention, self._recorder, self._diary = retention, Recorder(cards), Diary()
         self._last_day = np.zeros(cards, np.int64)
         self._next_optimising = np.inf if true_parameters else FIRST_DAY + 30
 
@@ -152,6 +170,7 @@ class FsrsScheduler:
         interval = (
             np.rint(self._model.days_until(cards, self._retention)).clip(1, 36500).astype(np.int64)
         )
+        interval = self._diary.place(cards, day, interval, steps_on)
         self._recorder.add(cards, day, button, interval, steps_on)
         return interval
 
@@ -160,7 +179,7 @@ class Sm2:
     """Anki's SM-2 with its default options, and an interval modifier."""
 
     def __init__(self, cards: int, modifier: float) -> None:
-        self._modifier, self._ease = modifier, np.full(cards, 2.5)
+        self._modifier, self._ease, self._diary = modifier, np.full(cards, 2.5), Diary()
         self._interval, self._last_day = np.zeros((2, cards), np.int64)  # 0 outside review
 
     def start_day(self, day: int) -> None:
@@ -180,6 +199,8 @@ class Sm2:
             .clip(1, 36500)
             .astype(np.int64)
         )
+        shortest = np.where(button == AGAIN, 1, old + 1)
+        interval = self._diary.place(cards, day, interval, steps_on, shortest)
         change = np.select(
             [button == AGAIN, button == HARD, button == EASY], [-0.2, -0.15, 0.15], 0
         )

@@ -40,9 +40,18 @@ def most_growth(gap: Floats) -> Floats:
 
 
 def ladders(
-    day: Ints, deck: Ints, trends: Trends, weight: float, random: np.random.Generator
+    day: Ints,
+    deck: Ints,
+    trends: Trends,
+    random: np.random.Generator,
+    *,
+    weight: float,
+    floor_until: float,
 ) -> Lessons:
-    """One ladder for each day and deck, in turn a test of the most and of the least growth."""
+    """One ladder for each day and deck, in turn a test of the most and of the least growth.
+
+    The least growth is asked only of gaps up to `floor_until` days.
+    """
     gaps = _gaps(len(day), random)
     gap, reviews = gaps.ravel(), (np.cumsum(gaps > 0, axis=1) - (gaps > 0)).ravel()
     ladder, rung = np.divmod(np.arange(len(gap)), _RUNGS)
@@ -61,7 +70,7 @@ def ladders(
     ceiling = (1 + (_LEVEL ** (-1 / _CEILING_DECAY) - 1) * beyond) ** -_CEILING_DECAY
     shortest = gap * most_growth(gap) ** _LEAST_GROWTH_POWER
     is_ceiling = ladder % 2 == 0
-    counts = is_ceiling | ((reviews >= 2) & (grade >= IDEAL_GRADE))
+    counts = is_ceiling | ((reviews >= 2) & (grade >= IDEAL_GRADE) & (gap <= floor_until))
     share = counts * (1 + np.minimum(gap, _HEAVIEST_GAP) / _DAYS_PER_WEIGHT) / (PER_BATCH * _RUNGS)
     rows = Rows.of(
         Inputs.at(situation, grade, trends),

@@ -20,6 +20,7 @@ FEWEST_TESTS = 50
 _PULL = 60.0  # toward the starting weights, against the summed loss of all tests
 _OLDEST_WEIGHT = 0.7  # the newest answer weighs one more than this
 _LADDER_WEIGHT, _LADDER_FADE = 0.1, 20_000  # against the real answers; halved at this many tests
+_FLOOR_UNTIL = 60  # days; some people's memories do level off, and must be free to say so
 _BATCH_ANSWERS = 1500
 _RECENT_SHARE, _MOST_RECENT = 0.6, 1500
 
@@ -31,7 +32,7 @@ class Schedule:
 
 
 FIRST_RUN = Schedule(steps=80, rate=0.01)
-UPDATE = Schedule(steps=25, rate=0.002)
+UPDATE = Schedule(steps=25, rate=0.005)
 
 
 def held_back(history: History, tests: Ints) -> Bools:
@@ -105,7 +106,10 @@ def _descend(
     deck = random.choice(answers.deck, ladders.PER_BATCH * schedule.steps)
     tomorrow = np.full_like(deck, answers.day.max() + 1)
     share = _LADDER_WEIGHT / (1 + test_count / _LADDER_FADE)
-    lessons = Lessons.joined([real, ladders.ladders(tomorrow, deck, trends, share, random)])
+    imagined = ladders.ladders(
+        tomorrow, deck, trends, random, weight=share, floor_until=_FLOOR_UNTIL
+    )
+    lessons = Lessons.joined([real, imagined])
     batches = np.hstack(
         [
             order[: batch_size * schedule.steps].reshape(schedule.steps, -1),
