@@ -14,7 +14,6 @@ from ..scheduler.log import Snapshot
 from ..scheduler.planner import Cards, Outlook, Plan, Planner
 from ..scheduler.settings import Settings
 from .cards import HOME_DUE, day_zero, read_card
-from .presets import preset_of
 from .review_log import read_card_log
 from .sql import database, id_list
 
@@ -51,8 +50,7 @@ def decide(
     plan, outlook = planner.plan_today(card, history)
 
     home, zero = int(card.deck[0]), day_zero(col, today)
-    preset = preset_of(col, home, settings)
-    decks = id_list({home, *decks_by_preset.get(preset.id, ())})
+    decks = id_list({home, *decks_by_preset.get(int(card.preset[0]), ())})
 
     def load(first: int, last: int) -> dict[int, int]:
         counts = database(col).all(
@@ -68,12 +66,12 @@ def decide(
         *(zero, int(card.note[0]), card_id),
     )
     shortest, longest = outlook.rails.limits()
-    calendar = Calendar(today, load, preset.easy_days, days_in(settings.days_off))
+    calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(settings.days_off))
     days = calendar.choose_for_buttons(
         plan.days[0].tolist(),
         shortest=shortest[0].tolist(),
         longest=longest[0].tolist(),
-        maximum=preset.maximum,
+        maximum=int(card.maximum[0]),
         seed=card_id + int(card.answers[0]),
         siblings=siblings,
     )

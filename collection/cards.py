@@ -37,7 +37,7 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
     card, note, deck, kind, queue, due, interval, answers = rows.T
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
-    which = np.searchsorted(decks, deck)
+    which = np.array(decks).searchsorted(deck)
     return Cards(
         id=card,
         note=note,
@@ -50,4 +50,6 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         answers=answers,
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
+        preset=np.array([preset.id for preset in presets], np.int64)[which],
+        easy_days=np.array([preset.easy_days for preset in presets], float)[which],
     )

@@ -17,7 +17,6 @@ class Preset:
     retention: float
     maximum: int
     easy_days: tuple[float, ...]
-    new_per_day: int
 
 
 def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
@@ -30,7 +29,7 @@ def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
         retention = percent / 100 if percent else round(options["desiredRetention"], 4)
     easy_days = tuple(options.get("easyDaysPercentages") or (1.0,) * 7)
     maximum = max(options["rev"]["maxIvl"], 1)
-    return Preset(options["id"], retention, maximum, easy_days, options["new"]["perDay"])
+    return Preset(options["id"], retention, maximum, easy_days)
 
 
 def decks_by_preset(col: Collection) -> dict[int, list[int]]:

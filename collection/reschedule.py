@@ -21,7 +21,7 @@ from ..scheduler.table import Bools, Ints, find, pick
 from .cards import day_zero, read_cards
 from .learner import Learner
 from .marker import has_room, is_marked, marked
-from .presets import preset_of, with_subdecks
+from .presets import with_subdecks
 from .review_log import rollover_hour
 
 UNDO_NAME = "MemAid Reschedule"
@@ -47,18 +47,7 @@ def plan_reschedule(
     planner = knowledge.planner(settings)
     cards = read_cards(col, settings, planner.today)
     chosen = _chosen(col, cards, learner.log, settings, scope, planner.today)
-    decks, deck = np.unique(cards.deck, return_inverse=True)
-    presets = [preset_of(col, home, settings) for home in decks.tolist()]
-    return propose(
-        planner,
-        knowledge.calibrated,
-        learner.history,
-        cards,
-        chosen=chosen,
-        preset=np.array([preset.id for preset in presets], np.int64)[deck],
-        easy_days={preset.id: preset.easy_days for preset in presets},
-        progress=progress,
-    )
+    return propose(planner, knowledge.calibrated, learner.history, cards, chosen, progress)
 
 
 def _chosen(

@@ -29,7 +29,7 @@ def select_numbers(col: Collection, columns: list[str], source: str) -> Ints:
     fields = "||','||".join(f"cast({column} as integer)" for column in columns)
     text = database(col).scalar(f"select group_concat({fields}) from {source}") or ""
     rows = np.fromstring(text, dtype=np.int64, sep=",").reshape(-1, len(columns))
-    return rows[np.argsort(rows[:, 0], kind="stable")]
+    return rows[rows[:, 0].argsort()]
 
 
 def page_after(table: str, last_id: int) -> str:

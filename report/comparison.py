@@ -70,8 +70,6 @@ def _clustered_error(values: Floats, cluster: Ints) -> float:
 
 def _best_fsrs_losses(source: Source, earlier: History, rows: Ints, progress: Progress) -> Floats:
     history, hour = source.history, source.knowledge.rollover_hour
-    decks = np.array(sorted(source.preset_of_deck), np.int64)
-    presets = np.array([source.preset_of_deck[deck] for deck in decks.tolist()], np.int64)
 
     def losses(training: History) -> Floats:
         chances = fsrs.predict(optimise_on(training, hour, progress), history)
@@ -80,7 +78,8 @@ def _best_fsrs_losses(source: Source, earlier: History, rows: Ints, progress: Pr
     together = losses(earlier)
     by_preset = together.copy()
     tested, taught = (
-        pick(presets, find(decks, d)) for d in (history.answers.deck[rows], earlier.answers.deck)
+        pick(source.cards.preset, find(source.cards.id, cards))
+        for cards in (history.answers.card[rows], earlier.answers.card)
     )
     for preset in np.unique(tested):
         own = taught == preset

@@ -11,7 +11,7 @@ from anki.decks import DeckId
 
 from ..collection.cards import read_cards
 from ..collection.learner import Knowledge
-from ..collection.presets import preset_of, with_subdecks
+from ..collection.presets import with_subdecks
 from ..collection.store import Choice
 from ..scheduler.history import History
 from ..scheduler.planner import Cards
@@ -29,7 +29,6 @@ class Source:
     history: History  # of the whole collection, which is what the network learns from
     in_scope: Bools  # for each answer
     cards: Cards  # those in scope
-    preset_of_deck: Mapping[int, int]
     choices: Mapping[int, Choice]
     cache: dict[str, object] = field(default_factory=dict)  # work that sections share
 
@@ -45,9 +44,6 @@ class Source:
     ) -> Source:
         cards = read_cards(col, settings, knowledge.today())
         cards = cards[~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))]
-        presets = {
-            home: preset_of(col, home, settings).id for home in np.unique(cards.deck).tolist()
-        }
         title, in_scope = "Whole collection", np.ones(len(history.answers), bool)
         if deck is not None:
             decks, title = with_subdecks(col, (deck,)), col.decks.name(DeckId(deck))
@@ -55,7 +51,7 @@ class Source:
                 cards[np.isin(cards.deck, decks)],
                 np.isin(history.answers.deck, decks),
             )
-        return cls(title, knowledge, settings, history, in_scope, cards, presets, dict(choices))
+        return cls(title, knowledge, settings, history, in_scope, cards, dict(choices))
 
     @property
     def usual_retention(self) -> float:

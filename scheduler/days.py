@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from .table import Ints
+from .table import Ints, previous
 
 DAY_MS = 86_400_000
 # Every time zone and clock change falls on a quarter hour, so no day starts inside one.
@@ -24,6 +24,9 @@ def day_of(epoch_ms: int, rollover_hour: int) -> int:
 
 
 def days_of(epoch_ms: Ints, rollover_hour: int) -> Ints:
-    quarters, position = np.unique(epoch_ms // _QUARTER_HOUR_MS, return_inverse=True)
-    days = [day_of(quarter * _QUARTER_HOUR_MS, rollover_hour) for quarter in quarters.tolist()]
-    return np.array(days, dtype=np.int64)[position]
+    """Quick for times in order, where many in a row share a quarter hour."""
+    quarters = epoch_ms // _QUARTER_HOUR_MS
+    changes = quarters != previous(quarters)
+    changes[:1] = True
+    days = [day_of(start * _QUARTER_HOUR_MS, rollover_hour) for start in quarters[changes].tolist()]
+    return np.array(days, dtype=np.int64)[changes.cumsum() - 1]

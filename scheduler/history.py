@@ -117,11 +117,11 @@ class History:
         return pick(self.last_rows, find(self.answers.card[self.last_rows], cards), -1)
 
     def start_of(self, rows: Ints) -> Ints:
-        return self.starts[np.searchsorted(self.starts, rows, side="right") - 1]
+        return self.starts[self.starts.searchsorted(rows, "right") - 1]
 
 
 def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
-    order = np.argsort(snapshot.log.card, kind="stable")
+    order = snapshot.log.card.argsort(kind="stable")
     day = days_of(snapshot.log.id, snapshot.rollover_hour)[order]
     counts = snapshot.log.is_answer[order]
     if settings.ignore_history_before:
@@ -149,7 +149,7 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
     seconds = log.milliseconds / 1000
 
     def sum_earlier(values: Floats) -> Floats:
-        total: Floats = np.cumsum(values) - values
+        total: Floats = values.cumsum() - values
         return total - total[start]
 
     return Answers(
@@ -172,5 +172,5 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
         seconds=seconds,
         follows=days_apart > 0,
         delay=np.maximum((log.id - previous(log.id)) / DAY_MS, _SHORTEST_DELAY),
-        reset_since=resets != all_resets[np.searchsorted(all_cards, log.card, side="right") - 1],
+        reset_since=resets != all_resets[all_cards.searchsorted(log.card, "right") - 1],
     )

@@ -32,6 +32,8 @@ class Cards(Table):
     answers: Ints  # as the card counts them, which can be more than the log holds
     retention: Floats
     maximum: Ints
+    preset: Ints
+    easy_days: Floats  # [card, weekday]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,6 @@ So applying the result and asking again moves nothing.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -63,10 +62,7 @@ def propose(
     judge: Calibrated,
     history: History,
     cards: Cards,
-    *,
     chosen: Bools,
-    preset: Ints,
-    easy_days: Mapping[int, tuple[float, ...]],
     progress: Progress = no_progress,
 ) -> Proposal:
     """`cards` are all cards, since all add to the load. Only `chosen` ones may move."""
@@ -76,6 +72,8 @@ def propose(
     last_day = np.zeros(len(cards), np.int64)
     last_day[movable] = history.answers.day[last_rows[movable]]
 
+    preset, examples = cards.preset, np.unique(cards.preset, return_index=True)[1]
+    easy_days = {int(preset[card]): cards.easy_days[card].tolist() for card in examples}
     due, presets, notes = cards.due.tolist(), preset.tolist(), cards.note.tolist()
     loads: dict[int, Counter[int]] = {key: Counter() for key in easy_days}
     families = defaultdict(list)

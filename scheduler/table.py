@@ -21,7 +21,9 @@ class Table:
         return len(next(iter(vars(self).values())))
 
     def __getitem__(self, rows: Ints | Bools | slice) -> Self:
-        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+        part = object.__new__(type(self))  # a frozen dataclass's own __init__ is slow
+        vars(part).update({name: column[rows] for name, column in vars(self).items()})
+        return part
 
     def put(self, rows: Ints | Bools, values: Self) -> None:
         """Overwrite some rows in place."""
@@ -38,14 +40,16 @@ def find(sorted_keys: Ints, keys: Ints) -> Ints:
     """The position of each key among `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
-    position = np.minimum(np.searchsorted(sorted_keys, keys), len(sorted_keys) - 1)
+    position = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
     return np.where(sorted_keys[position] == keys, position, -1)
 
 
 def pick(column: Ints | Floats, positions: Ints, missing: float = 0) -> Ints | Floats:
     """`column[positions]`, with `missing` at position -1."""
-    values = np.full((len(positions), *column.shape[1:]), missing, column.dtype)
     found = positions >= 0
+    if found.all():
+        return column[positions]
+    values = np.full((len(positions), *column.shape[1:]), missing, column.dtype)
     values[found] = column[positions[found]]
     return values
 

@@ -46,58 +46,67 @@ def _one_hot(outcome: Ints, outcomes: int) -> Bools:
 
 
 @dataclass(frozen=True)
-class Recall:
-    overall: Floats
+class Standing:
+    """The learner's trends at some answers."""
+
+    overall: Floats  # recall
     recent: Floats
     in_deck: Floats
+    usual_log_duration: Floats
+    grade_share: Floats  # for some people, Hard is the ordinary pass
 
 
 class Trends:
     def __init__(self, answers: Answers) -> None:
         order = np.argsort(answers.id, kind="stable")
-        tests = order[answers.is_test[order]]
+        tests, timed = order[answers.is_test[order]], order[answers.seconds[order] > 0]
         day, passed = answers.day[tests], _one_hot(answers.passed[tests], 2)
         self._decks, deck = np.unique(answers.deck[tests], return_inverse=True)
-        self._recall = _Tally(np.zeros_like(day), day, passed)
         self._deck_recall = _Tally(deck, day, passed)
         buttons = _one_hot(answers.button[tests], len(BUTTONS))
         self._next_button = _Tally(answers.last_button[tests], day, buttons)
-        grades = _one_hot(answers.grade[order], len(GRADES))
-        self._grades = _Tally(_occasion(answers)[order], answers.day[order], grades)
-        timed = order[answers.seconds[order] > 0]
-        durations = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
-        self._durations = _Tally(np.zeros_like(timed), answers.day[timed], durations)
 
-    def recall(self, day: Ints, deck: Ints) -> Recall:
-        def share(counts: Ints, prior: Floats | float) -> Floats:
-            failed, passed = counts.T
-            recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
-            return recall
+        # The rest change only after a day of study, and are worked out once for each.
+        self._study_days = np.unique(answers.day)
+        days = np.append(self._study_days, _DAYS - 1)
+        everyone = np.zeros_like(days)
+        recall = _Tally(np.zeros_like(day), day, passed)
+        self._overall = _recall(recall.latest(1000, everyone, days), _USUAL_RECALL)
+        self._recent = _recall(recall.latest(100, everyone, days), self._overall)
 
-        everyone = np.zeros_like(day)
-        overall = share(self._recall.latest(1000, everyone, day), _USUAL_RECALL)
-        return Recall(
+        values = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
+        durations = _Tally(np.zeros_like(timed), answers.day[timed], values)
+        total, count = durations.latest(1000, everyone, days).T
+        self._log_duration = (total + _USUAL_LOG_DURATION) / (count + 1)
+
+        flags = _one_hot(answers.grade[order], len(GRADES))
+        grades = _Tally(_occasion(answers)[order], answers.day[order], flags)
+        counts = np.array([grades.latest(300, everyone + occasion, days) for occasion in range(3)])
+        self._grade_share = (counts + 1) / (counts.sum(axis=2, keepdims=True) + 4)
+
+    def at(self, situation: Situation, grade: Ints) -> Standing:
+        day = self._study_days.searchsorted(situation.day)
+        in_deck = self._deck_recall.latest(200, find(self._decks, situation.deck), situation.day)
+        overall = self._overall[day]
+        return Standing(
             overall=overall,
-            recent=share(self._recall.latest(100, everyone, day), overall),
-            in_deck=share(self._deck_recall.latest(200, find(self._decks, deck), day), overall),
+            recent=self._recent[day],
+            in_deck=_recall(in_deck, overall),
+            usual_log_duration=self._log_duration[day],
+            grade_share=self._grade_share[_occasion(situation), day, grade],
         )
-
-    def grade_share(self, situation: Situation, grade: Ints) -> Floats:
-        """How usual this grade is for this learner. For some, Hard is the ordinary pass."""
-        counts = self._grades.latest(300, _occasion(situation), situation.day)
-        share: Floats = (counts[np.arange(len(grade)), grade] + 1) / (counts.sum(axis=1) + 4)
-        return share
-
-    def usual_log_duration(self, day: Ints) -> Floats:
-        total, count = self._durations.latest(1000, np.zeros_like(day), day).T
-        usual: Floats = (total + _USUAL_LOG_DURATION) / (count + 1)
-        return usual
 
     def next_presses(self, day: int) -> Floats:
         """How often each button follows each at the next review, [pressed, next]."""
         pressed = np.arange(len(BUTTONS))
         presses: Floats = self._next_button.latest(300, pressed, 0 * pressed + day) + _USUAL_PRESSES
         return presses
+
+
+def _recall(counts: Ints, prior: Floats | float) -> Floats:
+    failed, passed = counts.T
+    recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
+    return recall
 
 
 def _occasion(situation: Situation) -> Ints:

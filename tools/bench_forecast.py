@@ -44,6 +44,8 @@ def backtest(start: Calibrated, history: History) -> tuple[int, Floats, Floats]:
         answers=0 * ids,
         retention=0.0 * ids,
         maximum=0 * ids + 36500,
+        preset=0 * ids,
+        easy_days=np.ones((len(ids), 7)),
     )
     tests = past.answers[past.answers.is_test]
     retention = float(np.clip(tests.passed[np.argsort(tests.id)[-1000:]].mean(), *RETENTION_RANGE))

@@ -14,7 +14,6 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, redirect_stdout
-from dataclasses import replace
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -22,15 +21,20 @@ from pathlib import Path
 import numpy as np
 from anki.collection import Collection
 from collections_from_logs import build_collection, pooled
-from logs import log_paths, read_snapshot
+from logs import ROLLOVER_HOUR, log_paths, read_snapshot
 
 from memaid.collection.answering import decide
+from memaid.collection.cards import read_card
 from memaid.collection.fsrs_optimiser import insert_rows, optimise
 from memaid.collection.learner import Learner
 from memaid.collection.profile_files import ProfileFiles
+from memaid.collection.review_log import read_card_log
 from memaid.collection.review_log import read_snapshot as read_collection
 from memaid.collection.sql import database
 from memaid.scheduler.errors import no_progress
+from memaid.scheduler.history import History
+from memaid.scheduler.log import Log, Snapshot
+from memaid.scheduler.planner import Cards, Planner
 from memaid.scheduler.settings import NETWORKS, Settings
 
 _A_DAYS_ANSWERS = 2000  # enough that an update is due
@@ -40,6 +44,23 @@ def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()
     return time.perf_counter() - began
+
+
+def card_milliseconds(col: Collection, cards: list[int], planner: Planner) -> str:
+    """From a card's log rows to its four intervals; and with Anki's reads and the choice of day."""
+
+    def four_intervals(card: Cards, log: Log) -> None:
+        snapshot = Snapshot(log, card.id, card.deck, ROLLOVER_HOUR)
+        planner.plan_today(card, History.read(snapshot, planner.settings))
+
+    read = [
+        (read_card(col, c, planner.settings, planner.today), read_card_log(col, c)) for c in cards
+    ]
+    alone = statistics.median(seconds(partial(four_intervals, *card)) for card in read)
+    whole = statistics.median(
+        seconds(partial(decide, col, c, planner, ROLLOVER_HOUR, {})) for c in cards
+    )
+    return f"{1000 * alone:.2f} ms ({1000 * whole:.2f})"
 
 
 def measure(path: Path) -> str:
@@ -61,18 +82,18 @@ def measure(path: Path) -> str:
         assert knowledge.calibrated.learned.until == latest[-1, 0]
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
-        cards, per_card = np.random.default_rng(0).choice(col.find_cards(""), 1000).tolist(), []
-        for kind in NETWORKS:
-            planner = knowledge.planner(replace(Settings(), network=kind))
-            ask = partial(decide, col, planner=planner, rollover_hour=4, decks_by_preset={})
-            per_card.append(1000 * statistics.median(seconds(partial(ask, card)) for card in cards))
+        cards = np.random.default_rng(0).choice(col.find_cards(""), 1000).tolist()
+        per_card = [
+            card_milliseconds(col, cards, knowledge.planner(Settings(network=kind)))
+            for kind in NETWORKS
+        ]
         anki = statistics.median(seconds(lambda: optimise(col)) for _ in range(3))
     ours = " | ".join(
         f"{t:.2f} s ({t / anki:.1f}×)" for t in map(statistics.median, (first, update))
     )
     return (
-        f"| {len(learner.log):,} | {anki:.2f} s | {ours} | {megabytes:.0f} MB | {per_card[0]:.2f} "
-        f"/ {per_card[1]:.2f} ms |"
+        f"| {len(learner.log):,} | {anki:.2f} s | {ours} | {megabytes:.0f} MB | "
+        f"{' | '.join(per_card)} |"
     )
 
 
@@ -86,9 +107,9 @@ def main() -> None:
     logs = parser.parse_args().logs
     print(
         "| Answers | Anki's Optimize | First training | Update | Memory | Four intervals, "
-        "calibrated / classic |"
+        "calibrated | Classic |"
     )
-    print("|---" * 6 + "|")
+    print("|---" * 7 + "|")
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,

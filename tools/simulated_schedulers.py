@@ -60,7 +60,7 @@ class Recorder:
 
 
 class Diary:
-    """Anki fuzzes and balances every scheduler's intervals, so here all get the same choice of day."""
+    """Anki fuzzes and balances any scheduler's intervals, so all get the same choice of day."""
 
     def __init__(self) -> None:
         self._load = Counter[int]()

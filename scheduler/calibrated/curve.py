@@ -46,7 +46,9 @@ class Curves:
             step = np.minimum(np.maximum(step, -longest_step), longest_step)
             before = log_days
             log_days = np.minimum(np.maximum(log_days + step, bounds[0]), bounds[1])
-            if np.abs(log_days - before).max(initial=0) < 1e-4:
+            if (
+                np.abs(log_days - before).max(initial=0) < 1e-3
+            ):  # the error left is about its square
                 break
         days: Floats = np.exp(log_days)
         return days

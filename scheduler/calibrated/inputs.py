@@ -39,28 +39,33 @@ class Inputs(Table):
 
     @classmethod
     def at(cls, situation: Situation, grade: Ints, trends: Trends) -> Inputs:
-        after, usual = situation.after(grade), trends.usual_log_duration(situation.day)
-        recall = trends.recall(situation.day, situation.deck)
-        overall = _logit(recall.overall)
-        columns = [
+        learner, is_review, failed = (
+            trends.at(situation, grade),
+            situation.gap > 0,
             grade < LOWEST_PASS,
+        )
+        overall, recent, in_deck = _logit(
+            np.array([learner.overall, learner.recent, learner.in_deck])
+        )
+        slower = situation.log_seconds - situation.timed * learner.usual_log_duration
+        columns = [
+            failed,
             grade == LOWEST_PASS,
             grade > IDEAL_GRADE,
-            situation.first & (situation.gap == 0),
-            situation.gap > 0,
+            situation.first & ~is_review,
+            is_review,
             np.log1p(situation.gap) / 2,
-            np.log1p(after.reviews) - 1,
-            np.log1p(after.lapses),
-            np.log1p(after.failures),
-            2 * (situation.log_seconds - situation.timed * usual) / (situation.timed + 1),
+            np.log1p(situation.reviews + is_review) - 1,
+            np.log1p(situation.lapses + (is_review & failed)),
+            np.log1p(situation.failures + failed),
+            2 * slower / (situation.timed + 1),
             overall - 2,
-            _logit(recall.recent) - overall,
-            _logit(recall.in_deck) - overall,
-            np.log(trends.grade_share(situation, grade)) / 2 + 0.5,
+            recent - overall,
+            in_deck - overall,
+            np.log(learner.grade_share) / 2 + 0.5,
         ]
-        return cls(
-            np.array(columns).T, situation.gap * 1.0, situation.interval * situation.first * 1.0
-        )
+        inherited = np.where(situation.first, situation.interval, 0.0)
+        return cls(np.array(columns, float).T, situation.gap.astype(float), inherited)
 
 
 def _logit(share: Floats) -> Floats:

@@ -118,7 +118,9 @@ def loss_and_gradients(
     )
     d_recall = batch.weight.T * (chance - level) / (chance * (1 - chance)) * (1 - 2 * SURE)
     d_strength, d_shape = d_recall * by_strength, d_recall[:, None] * by_shape
-    return float(loss), backward(weights, inputs, packing.steps, run, d_strength, d_shape, dropout)
+    return float(loss), backward(
+        weights, inputs, batch.gap, packing.steps, run, d_strength, d_shape, dropout
+    )
 
 
 def _divergence(level: Floats, chance: Floats) -> Floats:

@@ -60,15 +60,12 @@ class Packing:
 
 @dataclass(frozen=True)
 class Pass:
-    """The results of a forward pass, and what the backward pass needs of it."""
+    """The results of a forward pass, and what the backward pass needs of each step."""
 
     seen: Floats  # by the outputs: the new hidden units, and the scaled strength before the answer
     strength: Floats  # [member, answer]
     shape: Floats  # in (0, 1)
-    fed_back: Floats  # the hidden units and the scaled strength before each answer
-    gates: Floats
-    shares: Floats  # of each term's limit
-    limits: Floats
+    steps: list[tuple[Floats, ...]]
 
 
 def forward(
@@ -81,37 +78,35 @@ def forward(
     dropout: Floats | None = None,
 ) -> Pass:
     """`hidden` and `strength` are those before each card's first answer."""
-
-    def blank(units: int) -> Floats:
-        return np.empty((MEMBERS, units, len(gap)), inputs.dtype)
-
     drive = weights["input"] @ inputs + weights["bias"]
-    all_seen, all_strength, fed_back = blank(UNITS + 1), blank(1)[:, 0], blank(UNITS + 1)
-    gates, shares, limits = blank(GATES), blank(TERMS), blank(TERMS)
-    limits[:, 1], limits[:, 2] = MOST_EARNED * gap, MOST_FRESH
-    recurrent, to_terms = weights["recurrent"], weights["output"][:, :TERMS]
+    to_gates, to_terms, limit = drive[:, :GATES], drive[:, GATES:-SHAPE], MOST_EARNED * gap
+    recurrent, output = weights["recurrent"], weights["output"][:, :TERMS]
+    strength, all_seen, strengths, kept = strength[:, None], [], [], []
     for now in steps:
-        cards = now.stop - now.start
-        hidden, strength = hidden[:, :, :cards], strength[:, :cards]
-        before = fed_back[:, :, now]
-        before[:, :UNITS], before[:, UNITS] = hidden, np.log(strength + 0.1) / 3
-        gates[:, :, now] = gate = np.tanh(drive[:, :GATES, now] + recurrent @ before)
-        candidate = gate[:, UNITS:]
-        hidden = candidate + (0.5 + 0.5 * gate[:, :UNITS]) * (hidden - candidate)
-        seen = all_seen[:, :, now]
-        seen[:, :UNITS] = hidden if dropout is None else hidden * dropout[:, :, :cards]
-        seen[:, UNITS] = before[:, UNITS]
-        shares[:, :, now] = share = _squash(drive[:, GATES:-SHAPE, now] + to_terms @ seen)
-        limits[:, 0, now] = MOST_KEPT * strength
-        strength = np.minimum((share * limits[:, :, now]).sum(axis=1) + WEAKEST, STRONGEST)
-        all_strength[:, now] = strength
-    shape = _squash(drive[:, -SHAPE:] + weights["output"][:, TERMS:] @ all_seen)
-    return Pass(all_seen, all_strength, shape, fed_back, gates, shares, limits)
+        if (cards := now.stop - now.start) < hidden.shape[2]:
+            hidden, strength = hidden[:, :, :cards], strength[:, :, :cards]
+        last, scaled = strength, np.log(strength + 0.1) / 3
+        before = np.concatenate([hidden, scaled], axis=1)
+        gates = np.tanh(to_gates[:, :, now] + recurrent @ before)
+        candidate = gates[:, UNITS:]
+        hidden = candidate + (0.5 + 0.5 * gates[:, :UNITS]) * (hidden - candidate)
+        seen = hidden if dropout is None else hidden * dropout[:, :, :cards]
+        seen = np.concatenate([seen, scaled], axis=1)
+        shares = _squash(to_terms[:, :, now] + output @ seen)
+        strength = MOST_KEPT * shares[:, :1] * last + shares[:, 1:2] * limit[now]
+        strength = np.minimum(strength + MOST_FRESH * shares[:, 2:] + WEAKEST, STRONGEST)
+        all_seen.append(seen)
+        strengths.append(strength)
+        kept.append((before, gates, shares, last))
+    seen = np.concatenate(all_seen, axis=2)
+    shape = _squash(drive[:, -SHAPE:] + weights["output"][:, TERMS:] @ seen)
+    return Pass(seen, np.concatenate(strengths, axis=2)[:, 0], shape, kept)
 
 
 def backward(
     weights: Weights,
     inputs: Floats,
+    gap: Floats,
     steps: list[slice],
     run: Pass,
     d_strength: Floats,
@@ -124,13 +119,18 @@ def backward(
     d_seen = _transposed(weights["output"][:, TERMS:]) @ d_drive[:, -SHAPE:]
 
     # Local derivatives that do not depend on later answers are taken for all steps at once.
-    keep, candidate = 0.5 + 0.5 * run.gates[:, :UNITS], run.gates[:, UNITS:]
-    hidden_by_keep = (run.fed_back[:, :UNITS] - candidate) * _squash_slope(keep)
+    fed_back, gates, shares, last = (
+        np.concatenate(s, axis=2) for s in zip(*run.steps, strict=True)
+    )
+    limits = np.empty_like(shares)
+    limits[:, :1], limits[:, 1], limits[:, 2] = MOST_KEPT * last, MOST_EARNED * gap, MOST_FRESH
+    keep, candidate = 0.5 + 0.5 * gates[:, :UNITS], gates[:, UNITS:]
+    hidden_by_keep = (fed_back[:, :UNITS] - candidate) * _squash_slope(keep)
     hidden_by_candidate = (1 - keep) * (1 - candidate * candidate)
     unclipped = run.strength < STRONGEST
-    strength_by_terms = run.limits * _squash_slope(run.shares) * unclipped[:, None]
-    strength_by_last = MOST_KEPT * run.shares[:, 0] * unclipped
-    fed_by_last = 1 / (3 * (run.limits[:, 0] / MOST_KEPT + 0.1))
+    strength_by_terms = limits * _squash_slope(shares) * unclipped[:, None]
+    strength_by_last = MOST_KEPT * shares[:, 0] * unclipped
+    fed_by_last = 1 / (3 * (last[:, 0] + 0.1))
 
     from_terms, from_gates = (
         _transposed(weights["output"][:, :TERMS]),
@@ -155,7 +155,7 @@ def backward(
     return {
         "input": d_drive @ _transposed(inputs),
         "bias": d_drive.sum(axis=2, keepdims=True),
-        "recurrent": d_drive[:, :GATES] @ _transposed(run.fed_back),
+        "recurrent": d_drive[:, :GATES] @ _transposed(fed_back),
         "output": d_drive[:, GATES:] @ _transposed(run.seen),
     }
 
