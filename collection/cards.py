@@ -6,6 +6,7 @@ import numpy as np
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
+from ..scheduler.errors import Progress, no_progress
 from ..scheduler.planner import Cards
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
@@ -17,9 +18,13 @@ HOME_DUE = "iif(odid and odue, odue, due)"
 _COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps"]
 
 
-def read_cards(col: Collection, settings: Settings, today: int) -> Cards:
+def read_cards(
+    col: Collection, settings: Settings, today: int, progress: Progress = no_progress
+) -> Cards:
     """All cards, in order of id."""
-    return _cards(col, np.concatenate(list(pages(col, "cards", _COLUMNS))), settings, today)
+    return _cards(
+        col, np.concatenate(list(pages(col, "cards", _COLUMNS, progress))), settings, today
+    )
 
 
 def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:

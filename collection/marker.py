@@ -5,12 +5,14 @@ marker behind. It syncs with the card, so a second desktop sees it too.
 """
 
 import json
+from functools import lru_cache
 
 _KEY = "memaid"
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
 _MOST_BYTES = 100
 
 
+@lru_cache(maxsize=1024)  # Reschedule asks for every card, and most have the same data
 def marked(custom_data: str, answers: int) -> str:
     """With the marker if it fits, and otherwise without it."""
     data = _parsed(custom_data)

@@ -9,6 +9,7 @@ from anki.collection import Collection
 from anki.decks import DeckId
 
 from ..scheduler.settings import Settings
+from .sql import config_value, database, id_list
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
     deck = col.decks.get(DeckId(home_deck)) or {}
     options = col.decks.get_config(deck.get("conf", 1)) or col.decks.all_config()[0]
     retention = settings.desired_retention
-    if col.get_config("fsrs", False):
+    if config_value(col, "fsrs"):
         percent = deck.get("desiredRetention")  # "This deck" in the deck options
         retention = percent / 100 if percent else round(options["desiredRetention"], 4)
     easy_days = tuple(options.get("easyDaysPercentages") or (1.0,) * 7)
@@ -42,7 +43,9 @@ def decks_by_preset(col: Collection) -> dict[int, list[int]]:
 
 def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
     """Decks that no longer exist are left out."""
-    existing = (DeckId(deck) for deck in decks if col.decks.name_if_exists(DeckId(deck)))
+    existing = (
+        database(col).list(f"select id from decks where id in ({id_list(decks)})") if decks else []
+    )
     return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
 
 

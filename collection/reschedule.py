@@ -25,7 +25,7 @@ from .presets import with_subdecks
 from .review_log import rollover_hour
 
 UNDO_NAME = "MemAid Reschedule"
-_CARDS_AT_ONCE = 1000
+_CARDS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def plan_reschedule(
 ) -> Proposal:
     knowledge = learner.follow(col, settings, progress=progress)
     planner = knowledge.planner(settings)
-    cards = read_cards(col, settings, planner.today)
+    cards = read_cards(col, settings, planner.today, progress)
     chosen = _chosen(col, cards, learner.log, settings, scope, planner.today)
     return propose(planner, knowledge.calibrated, learner.history, cards, chosen, progress)
 

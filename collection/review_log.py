@@ -28,7 +28,7 @@ def read_snapshot(
     col: Collection, known: Log = EMPTY_LOG, progress: Progress = no_progress
 ) -> Snapshot:
     log = read_log(col, known, progress=progress)
-    cards = np.concatenate(list(pages(col, "cards", ["id", HOME_DECK])))
+    cards = np.concatenate(list(pages(col, "cards", ["id", HOME_DECK], progress)))
     return Snapshot(log, cards[:, 0].copy(), cards[:, 1].copy(), rollover_hour(col))
 
 

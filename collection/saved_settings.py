@@ -7,12 +7,13 @@ from anki.collection import Collection
 
 from ..scheduler.errors import InputError
 from ..scheduler.settings import Settings
+from .sql import config_value
 
 _KEY, _VERSION = "memaid", 1
 
 
 def load_settings(col: Collection, defaults: Settings) -> Settings:
-    match col.get_config(_KEY, None):
+    match config_value(col, _KEY):
         case None:
             return defaults
         case {"version": version, "changed": changed} if version == _VERSION:
@@ -26,7 +27,7 @@ def save_settings(col: Collection, settings: Settings, defaults: Settings) -> No
     usual = defaults.to_config()
     changed = {key: value for key, value in settings.to_config().items() if value != usual[key]}
     saved = {"version": _VERSION, "changed": changed}
-    before = col.get_config(_KEY, {"version": _VERSION, "changed": {}})
+    before = config_value(col, _KEY) or {"version": _VERSION, "changed": {}}
     if not (isinstance(before, dict) and saved.items() <= before.items()):
         col.set_config(_KEY, saved | {"at": max(int(time.time()), _saved_at(before) + 1)})
 
@@ -37,10 +38,10 @@ def guard_settings(col: Collection) -> Callable[[], None]:
     A sync takes the whole config from the device that was used last. A phone would so bring
     back the settings it last saw, and undo any change made here since.
     """
-    ours = col.get_config(_KEY, None)
+    ours = config_value(col, _KEY)
 
     def keep_the_later() -> None:
-        if _saved_at(ours) > _saved_at(col.get_config(_KEY, None)):
+        if _saved_at(ours) > _saved_at(config_value(col, _KEY)):
             col.set_config(_KEY, ours)
 
     return keep_the_later

@@ -1,12 +1,14 @@
 """Read-only queries. Each starts with `select`, because any other word clears Anki's undo queue."""
 
+import json
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 from anki.collection import Collection
 from anki.dbproxy import DBProxy
 
-from ..scheduler.errors import CancelledError
+from ..scheduler.errors import CancelledError, Progress
 from ..scheduler.table import Ints
 
 # A query on any thread holds up the interface's own queries, so each is kept to a few ms.
@@ -18,6 +20,13 @@ def database(col: Collection) -> DBProxy:
     if col.db is None:
         raise CancelledError  # the profile closed, or a full sync began, under a background job
     return col.db
+
+
+def config_value(col: Collection, key: str) -> Any:
+    """None if unset. For such a key `col.get_config` builds a backtrace, which can take 100 ms."""
+    return json.loads(
+        database(col).scalar("select cast(val as text) from config where key = ?", key) or "null"
+    )
 
 
 def id_list(ids: Iterable[int]) -> str:
@@ -36,10 +45,11 @@ def page_after(table: str, last_id: int) -> str:
     return f"(select * from {table} where id > {last_id} order by id limit {PAGE})"
 
 
-def pages(col: Collection, table: str, columns: list[str]) -> Iterator[Ints]:
+def pages(col: Collection, table: str, columns: list[str], progress: Progress) -> Iterator[Ints]:
     """A whole table in order of its first column, the id. The last page may be empty."""
     last_id = LOWEST_ID
     while True:
+        progress(0.0)
         page = select_numbers(col, columns, page_after(table, last_id))
         yield page
         if len(page) < PAGE:

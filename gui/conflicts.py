@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from ..collection.sql import config_value
 from .session import Session
 
 _SCHEDULER_NAMES = re.compile(
@@ -20,7 +21,7 @@ def mention_rivals(session: Session) -> None:
         for addon in session.other_addons
         if addon.enabled and _SCHEDULER_NAMES.search(addon.human_name())
     ]
-    if session.col.get_config("cardStateCustomizer", "").strip():
+    if (config_value(session.col, "cardStateCustomizer") or "").strip():
         rivals.append("the custom scheduling code in your deck options")
     if new := [rival for rival in rivals if rival not in session.identity["told"]]:
         session.identity["told"] += new

@@ -68,7 +68,13 @@ class ReportWindow(_PageWindow):
         def read(learner: Learner) -> Source:
             assert learner.knowledge
             return Source.read(
-                col, learner.knowledge, settings, learner.history, learner.choices, deck
+                col,
+                learner.knowledge,
+                settings,
+                learner.history,
+                learner.choices,
+                deck,
+                worker.progress(gently=True),
             )
 
         self.session.with_learner(read, lambda source: worker.on_main(lambda: self._build(source)))

@@ -35,18 +35,25 @@ def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> No
         show_message(mw, "MemAid is switched off. Switch it on in Tools → MemAid → Settings first.")
         return
 
-    def back_up() -> None:
+    def back_up(col: Collection) -> None:
+        # Only the copy is waited for. It is compressed while the preview is worked out.
+        col.create_backup(backup_folder=mw.pm.backupFolder(), force=True, wait_for_completion=False)
+
+    def after_sync() -> None:
         backup = QueryOp(
             parent=mw,
-            op=lambda _col: mw.create_backup_now(),
+            op=back_up,
             success=lambda _: session.show_window(RescheduleDialog).choose(cards),
         )
-        backup.failure(
-            lambda error: show_message(mw, f"Nothing was rescheduled: the backup failed. {error}")
-        )
-        backup.with_progress("Backing up…").run_in_background()
+        backup.failure(lambda error: _refuse(session, error)).with_progress(
+            "Backing up…"
+        ).run_in_background()
 
-    sync_first(session, then=back_up)
+    sync_first(session, then=after_sync)
+
+
+def _refuse(session: Session, error: Exception) -> None:
+    show_message(session.mw, f"Nothing was rescheduled: the backup failed. {error}")
 
 
 class RescheduleDialog(QDialog):
@@ -123,6 +130,7 @@ class RescheduleDialog(QDialog):
         session.with_learner(
             lambda learner: plan_reschedule(session.col, learner, settings, scope, progress),
             proposed,
+            thorough=False,  # planning follows the log itself
         )
 
     def _preview(self) -> None:
@@ -147,6 +155,7 @@ class RescheduleDialog(QDialog):
         )
 
         def apply(col: Collection) -> Outcome:
+            col.await_backup_completion()  # raises if it failed, before any card moves
             return apply_reschedule(col, proposal, period, progress)
 
         def done(outcome: Outcome) -> None:

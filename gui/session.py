@@ -99,7 +99,7 @@ class Session:
 
         def learn() -> None:
             try:
-                progress = self.worker.progress()
+                progress = self.worker.progress(gently=True)
                 self._learner.follow(
                     self.col, settings, choices, thorough=thorough, progress=progress
                 )
@@ -124,7 +124,7 @@ class Session:
 
         def run() -> T:
             self._learner.follow(
-                self.col, settings, thorough=thorough, progress=self.worker.progress()
+                self.col, settings, thorough=thorough, progress=self.worker.progress(gently=True)
             )
             return job(self._learner)
 

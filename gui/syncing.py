@@ -69,10 +69,11 @@ class SyncWatcher:
         settings = session.settings
         if succeeded and settings.enabled and settings.reschedule_after_sync:
             scope = Scope(answered_elsewhere_since=session.identity["since"], not_yet_due=True)
-            progress = session.worker.progress()
+            progress = session.worker.progress(gently=True)
             session.with_learner(
                 lambda learner: plan_reschedule(session.col, learner, settings, scope, progress),
                 self._correct,
+                thorough=False,  # planning follows the log itself
             )
 
     def _correct(self, proposal: Proposal) -> None:

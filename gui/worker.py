@@ -17,6 +17,7 @@ from ..scheduler.errors import CancelledError, Progress
 
 T = TypeVar("T")
 _UPDATES_A_SECOND = 10
+_PAUSE = 0.003
 
 
 class Worker:
@@ -71,15 +72,25 @@ class Worker:
             self._mw.taskman.run_on_main(run)
 
     def progress(
-        self, show: Callable[[float], object] | None = None, cancel: threading.Event | None = None
+        self,
+        show: Callable[[float], object] | None = None,
+        cancel: threading.Event | None = None,
+        *,
+        gently: bool = False,
     ) -> Progress:
-        """For a job to call. `show` runs on the main thread."""
+        """For a job to call. `show` runs on the main thread.
+
+        Anki's lock on the collection is not fair, so a job that reads page after page would
+        starve the interface. `gently` pauses at each call, and lets the interface in.
+        """
         last_shown = 0.0
 
         def report(share: float) -> None:
             nonlocal last_shown
             if self._stopped or (cancel and cancel.is_set()):
                 raise CancelledError
+            if gently:
+                time.sleep(_PAUSE)
             if show and (now := time.monotonic()) - last_shown > 1 / _UPDATES_A_SECOND:
                 last_shown = now
                 self.on_main(lambda: show(share))

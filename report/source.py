@@ -13,6 +13,7 @@ from ..collection.cards import read_cards
 from ..collection.learner import Knowledge
 from ..collection.presets import with_subdecks
 from ..collection.store import Choice
+from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history import History
 from ..scheduler.planner import Cards
 from ..scheduler.settings import Settings
@@ -41,8 +42,9 @@ class Source:
         history: History,
         choices: Mapping[int, Choice],
         deck: int | None,
+        progress: Progress = no_progress,
     ) -> Source:
-        cards = read_cards(col, settings, knowledge.today())
+        cards = read_cards(col, settings, knowledge.today(), progress)
         cards = cards[~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))]
         title, in_scope = "Whole collection", np.ones(len(history.answers), bool)
         if deck is not None:

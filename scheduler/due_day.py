@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import heapq
 import math
-import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from itertools import count as count_from
 from itertools import islice
+from typing import NamedTuple
 
 from .grades import AGAIN, EASY, GOOD, HARD
 
@@ -24,9 +25,10 @@ _LOAD_TILT = 0.5
 _LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
 _LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
-_MOST_CANDIDATES = 30
+_MOST_CANDIDATES = 14  # in a row, out of a wide fuzz range
 
 
+@lru_cache(maxsize=4096)
 def fuzz_range(interval: int) -> tuple[int, int]:
     if interval < _FUZZ_BANDS[0][0]:
         return interval, interval
@@ -47,8 +49,7 @@ def days_in(ranges: Iterable[tuple[date, date]]) -> frozenset[int]:
     )
 
 
-@dataclass(frozen=True)
-class Wish:
+class Wish(NamedTuple):
     """An interval that needs a day. All lengths are days after `answered`."""
 
     answered: int
@@ -58,11 +59,6 @@ class Wish:
     seed: int
     siblings: Sequence[int] = ()  # their due days
     taken: int | None = None  # the interval of the next button, best not repeated
-
-    @property
-    def fuzzed(self) -> tuple[int, int]:
-        low, high = fuzz_range(self.interval)
-        return _clamp(low, self.rails), _clamp(high, self.rails)
 
 
 @dataclass(frozen=True)
@@ -75,18 +71,24 @@ class Calendar:
     days_off: frozenset[int] = frozenset()
 
     def capacity(self, day: int) -> float:
-        return max(self.easy_days[(day - 1) % 7], _LEAST_CAPACITY)
+        return self.easy_days[(day - 1) % 7] or _LEAST_CAPACITY
 
-    def candidates(self, wish: Wish) -> list[int]:
+    def candidates(self, wish: Wish) -> Sequence[int]:
         """The intervals that would do. An easy day set to Minimum is the last resort."""
         free = self._free(wish)
         if min(self.easy_days) > 0:
             return free
         return [n for n in free if self.capacity(wish.answered + n) > _LEAST_CAPACITY] or free
 
-    def _free(self, wish: Wish) -> list[int]:
+    def _free(self, wish: Wish) -> Sequence[int]:
         """The fuzz range, or the nearest days that are not off."""
-        low, high = (_clamp(n, wish.limits) for n in wish.fuzzed)
+        low, high = fuzz_range(wish.interval)
+        low, high = (
+            _clamp(_clamp(low, wish.rails), wish.limits),
+            _clamp(_clamp(high, wish.rails), wish.limits),
+        )
+        if not self.days_off:
+            return range(low, high + 1)
 
         def free(intervals: range) -> list[int]:
             found = (n for n in intervals if wish.answered + n not in self.days_off)
@@ -104,7 +106,7 @@ class Calendar:
                 return earlier if too_early <= too_late else later
             if earlier or later:
                 return earlier or later
-        return list(range(low, high + 1))
+        return range(low, high + 1)
 
     def choose(self, wish: Wish) -> int:
         """The interval whose day is the least busy. The same question gets the same answer."""
@@ -114,16 +116,17 @@ class Calendar:
         if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
             start = int(_noise(wish.seed, 0) * (spare + 1))
             candidates = candidates[start : start + _MOST_CANDIDATES]
-        load = self.load(wish.answered + min(candidates), wish.answered + max(candidates))
-        usual_wait = max(wish.answered + wish.interval - self.today, 1)
+        answered, ideal, _, _, seed, siblings, taken = wish
+        load = self.load(answered + min(candidates), answered + max(candidates))
+        waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
 
         def cost(interval: int) -> float:
-            day = wish.answered + interval
-            tilt: float = (max(day - self.today, 1) / usual_wait) ** _LOAD_TILT
-            busy = (load.get(day, 0) * tilt + 0.5 + _noise(wish.seed, day)) / self.capacity(day)
-            for sibling in wish.siblings:
+            day = answered + interval
+            tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
+            busy = (load.get(day, 0) * tilt + 0.5 + _noise(seed, day)) / self.capacity(day)
+            for sibling in siblings:
                 busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
-            return busy * _SIBLING_PENALTY[0] if interval == wish.taken else busy
+            return busy * _SIBLING_PENALTY[0] if interval == taken else busy
 
         return min(candidates, key=cost)
 
@@ -166,9 +169,11 @@ class Calendar:
 
 
 def _clamp(value: int, bounds: tuple[int, int]) -> int:
-    return min(max(value, bounds[0]), bounds[1])
+    low, high = bounds
+    return high if value > high or low > high else low if value < low else value
 
 
 def _noise(seed: int, day: int) -> float:
     """A repeatable number in [0, 1), which does the work of fuzz where loads are equal."""
-    return zlib.crc32(b"%d %d" % (seed, day)) * 2654435761 % 2**32 / 2**32
+    mixed = (seed * 2654435761 + day * 40503) % 1_000_003
+    return mixed * mixed * 2654435761 % 1_000_003 / 1_000_003

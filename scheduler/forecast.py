@@ -81,7 +81,9 @@ def forecast(
         return chance
 
     def answer(which: Ints, day: int, button: Ints, in_review: Ints) -> None:
-        interval = scheduler.plan(which, day, in_review)[0].days[np.arange(len(which)), button]
+        interval = scheduler.plan(which, day, in_review, button)[0].days[
+            np.arange(len(which)), button
+        ]
         for simulation in {id(s): s for s in (scheduler, person)}.values():
             simulation.answer(which, day, button, interval)
         due[which] = day + interval

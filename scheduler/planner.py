@@ -14,7 +14,9 @@ from .settings import Settings
 from .table import Bools, Floats, Ints, Table, pick
 from .trends import Trends
 
-_CARDS_AT_ONCE = 4096  # bounds memory, and how long other threads wait
+_ANSWERS_AT_ONCE = 4096  # bounds memory, and how long other threads wait
+# The buttons whose intervals each button's depends on, through the rail that keeps their order.
+_BOUND_BY = np.array([[1, 1, 1, 0], [0, 1, 1, 0], [0, 0, 1, 0], [0, 0, 1, 1]], bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,13 +100,26 @@ class Planner:
         memory = self.network.remember(history, outlook.last_rows, self.trends)
         return self.plan(memory, outlook.situation, outlook.rails, cards.retention), outlook
 
-    def plan(self, memory: Memory, situation: Situation, rails: Rails, retention: Floats) -> Plan:
-        network_days, factor = np.empty((2, len(memory), len(BUTTONS)))
-        grades = np.array(self.settings.button_grades)
-        presses = self.trends.next_presses(self.today)
-        for first in range(0, len(memory), _CARDS_AT_ONCE):
-            end = min(first + _CARDS_AT_ONCE, len(memory))
-            card, button = np.divmod(np.arange(first * len(grades), end * len(grades)), len(grades))
+    def plan(
+        self,
+        memory: Memory,
+        situation: Situation,
+        rails: Rails,
+        retention: Floats,
+        pressed: Ints | None = None,
+    ) -> Plan:
+        """Given the button `pressed` on each card, only that button's figures mean anything."""
+        needed = (
+            np.ones((len(memory), len(BUTTONS)), bool) if pressed is None else _BOUND_BY[pressed]
+        )
+        network_days, factor = np.ones((2, *needed.shape))
+        grades, presses = (
+            np.array(self.settings.button_grades),
+            self.trends.next_presses(self.today),
+        )
+        cards, buttons = needed.nonzero()
+        for first in range(0, len(cards), _ANSWERS_AT_ONCE):
+            card, button = (column[first : first + _ANSWERS_AT_ONCE] for column in (cards, buttons))
             after = self.network.answer(memory[card], situation[card], grades[button], self.trends)
             network_days[card, button] = self.network.days(after, retention[card])
             factor[card, button] = self.network.factor(

@@ -7,12 +7,13 @@ So applying the result and asking again moves nothing.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 
 from .calibrated.network import Calibrated
-from .due_day import Calendar, Wish, counted_in, days_in
+from .due_day import Calendar, Wish, counted_in, days_in, fuzz_range
 from .errors import Progress, no_progress
 from .history import History
 from .planner import Cards, Outlook, Planner
@@ -86,31 +87,37 @@ def propose(
         for key, load in loads.items()
     }
 
-    to_place, overdue = [], []
-    for first in range(0, len(movable), _CARDS_AT_ONCE):
-        progress(0.7 * first / len(movable))
+    def as_last_answered(first: int) -> tuple[Ints, Floats]:
+        progress(0.6 * first / len(movable))
         part = movable[first : first + _CARDS_AT_ONCE]
-        wanted, recall = _as_last_answered(planner, judge, history, cards[part], last_rows[part])
-        for card, (answered, days, low, high, maximum, seed), chance in zip(
-            part.tolist(), wanted.tolist(), recall.tolist(), strict=True
-        ):
-            earliest = max(today - answered, 1)
-            wish = Wish(answered, days, (low, high), (earliest, maximum), seed)
-            if wish.fuzzed[1] < earliest:
-                overdue.append((chance, card))
-            elif due[card] - answered not in calendars[presets[card]].candidates(wish):
-                to_place.append((card, wish))
-            else:
-                continue
-            loads[presets[card]][due[card]] -= 1
-            families[notes[card]].remove(card)
+        return _as_last_answered(planner, judge, history, cards[part], last_rows[part])
+
+    with ThreadPoolExecutor(2) as pool:  # numpy lets threads run side by side
+        parts = list(pool.map(as_last_answered, range(0, len(movable), _CARDS_AT_ONCE)))
+    wanted = (row for rows, _ in parts for row in rows.tolist())
+    recall = (chance for _, chances in parts for chance in chances.tolist())
+
+    to_place, overdue = [], []
+    for card, fields, chance in zip(movable.tolist(), wanted, recall, strict=True):
+        answered, days, low, high, maximum, seed = fields
+        earliest = max(today - answered, 1)
+        wish = Wish(answered, days, (low, high), (earliest, maximum), seed)
+        if min(fuzz_range(days)[1], high) < earliest:
+            overdue.append((chance, card))
+        elif due[card] - answered not in calendars[presets[card]].candidates(wish):
+            to_place.append((card, wish))
+        else:
+            continue
+        loads[presets[card]][due[card]] -= 1
+        families[notes[card]].remove(card)
 
     for done, (card, wish) in enumerate(to_place):
         if done % 1000 == 0:
-            progress(0.7 + 0.3 * done / len(to_place))
+            progress(0.6 + 0.4 * done / len(to_place))
         siblings = [due[other] for other in families[notes[card]]]
-        wish = replace(wish, siblings=siblings)
-        due[card] = wish.answered + calendars[presets[card]].choose(wish)
+        due[card] = wish.answered + calendars[presets[card]].choose(
+            wish._replace(siblings=siblings) if siblings else wish
+        )
         loads[presets[card]][due[card]] += 1
         families[notes[card]].append(card)
 
@@ -135,7 +142,7 @@ def _as_last_answered(
         is_due=last.gap >= last.interval,
         maximum=cards.maximum,
     )
-    days = planner.plan(memory, last.situation, rails, cards.retention).days
+    days = planner.plan(memory, last.situation, rails, cards.retention, last.button).days
     pressed = np.arange(len(rows)), last.button
     shortest, longest = rails.limits()
     if judge is not planner.network:

@@ -35,7 +35,9 @@ class Simulation:
         gap = np.where(last.first & (last.interval == 0), 0, day - last.day)
         return replace(last, day=np.full(len(cards), day), gap=gap)
 
-    def plan(self, cards: Ints, day: int, in_review: Bools) -> tuple[Plan, Rails]:
+    def plan(
+        self, cards: Ints, day: int, in_review: Bools, pressed: Ints | None = None
+    ) -> tuple[Plan, Rails]:
         """For cards that are due."""
         now = self.situation(cards, day)
         rails = Rails.around(
@@ -45,7 +47,9 @@ class Simulation:
             is_due=in_review,
             maximum=self.maximum[cards],
         )
-        return self.planner.plan(self.memory[cards], now, rails, self.retention[cards]), rails
+        return self.planner.plan(
+            self.memory[cards], now, rails, self.retention[cards], pressed
+        ), rails
 
     def answer(self, cards: Ints, day: int, button: Ints, interval: Ints) -> None:
         now = self.situation(cards, day)

@@ -197,10 +197,10 @@ def reschedule(anki):
     before = all_cards(col)
     anki.menu("Reschedule")
     dialog, text = previewed(anki)
-    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
     assert all_cards(col) == before
     dialog.confirm.click()
     anki.learnt()
+    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
     moved = [old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new]
     assert text.startswith(f"{len(moved):,} of 1,095 cards will move")
 

@@ -33,7 +33,7 @@ def test_the_documented_format_gives_the_same_intervals(kind, sample_col, tmp_pa
             date.today().toordinal(),
         )
         plan = decision(sample_col, card, settings, learner).plan
-        assert plan.wanted[0] == pytest.approx(wanted, rel=1e-5)
+        assert plan.wanted[0] == pytest.approx(wanted, rel=1e-3)
         assert plan.days[0].tolist() == days
 
 

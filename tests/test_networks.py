@@ -92,7 +92,9 @@ def test_one_more_answer_equals_replaying_the_log(kind, sample_history):
     rows = np.random.default_rng(0).integers(0, len(answers), 500)
     before = network.remember(sample_history, np.where(answers.first[rows], -1, rows - 1), trends)
     after = network.answer(before, answers[rows].situation, answers.grade[rows], trends)
-    assert after == pytest.approx(network.remember(sample_history, rows, trends))
+    assert after == pytest.approx(
+        network.remember(sample_history, rows, trends), rel=1e-3, abs=1e-5
+    )
 
 
 def test_curves_only_fall_and_meet_the_retention_on_the_day(tuned, sample_history):
@@ -121,7 +123,7 @@ def test_a_prediction_uses_nothing_later_than_the_cards_last_answer(tuned, sampl
     )
     assert len(rows) > 100
     assert tuned.predict(altered, rows, Trends(altered.answers)) == pytest.approx(
-        tuned.predict(sample_history, rows, Trends(answers))
+        tuned.predict(sample_history, rows, Trends(answers)), abs=1e-5
     )
 
 

@@ -14,8 +14,8 @@ from contextlib import closing
 from itertools import product
 from pathlib import Path
 
+import anki.collection
 import numpy as np
-from anki.cards import Card
 from anki.collection import AddNoteRequest, Collection
 from anki.decks import DeckId
 from anki.scheduler.v3 import CardAnswer, Scheduler
@@ -25,8 +25,8 @@ from memaid.scheduler.due_day import Calendar, Wish, counted_in
 from memaid.scheduler.fsrs import DEFAULT_PARAMETERS, Fsrs
 from memaid.scheduler.grades import AGAIN, GOOD
 
-DAYS, WARM_UP, NEW_A_WEEK = 240, 40, 70  # the new cards all come on one day, which makes waves
-CHOOSERS, SEEDS = ("nobody", "Anki", "MemAid"), range(4)
+DAYS, WARM_UP, NEW_A_WEEK = 200, 40, 70  # the new cards all come on one day, which makes waves
+CHOOSERS, SEEDS = ("nobody", "Anki", "MemAid"), range(3)
 
 
 def create(path: Path) -> dict[int, int]:
@@ -55,7 +55,10 @@ def study(chooser: str, seed: int) -> tuple[float, float]:
             with closing(Collection(str(path))) as col:
                 assert isinstance(col.sched, Scheduler) and col.sched.today == day
                 while queued := col.sched.get_queued_cards().cards:
-                    card, states = Card(col, backend_card=queued[0].card), queued[0].states
+                    card, states = (
+                        anki.cards.Card(col, backend_card=queued[0].card),
+                        queued[0].states,
+                    )
                     if not card.reps and day % 7:
                         col.sched.bury_cards(col.find_cards("is:new"))
                         continue

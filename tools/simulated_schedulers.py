@@ -119,7 +119,7 @@ class MemAid:
     def answer(self, cards: Ints, day: int, button: Ints, steps_on: Bools) -> Ints:
         simulation, pressed = self._simulation, (np.arange(len(cards)), button)
         now = simulation.situation(cards, day)
-        plan, rails = simulation.plan(cards, day, self._in_review[cards])
+        plan, rails = simulation.plan(cards, day, self._in_review[cards], button)
         shortest, longest = (limit[pressed] for limit in rails.limits())
         interval = self._diary.place(cards, day, plan.days[pressed], steps_on, shortest, longest)
         simulation.answer(cards, day, button, np.where(steps_on & (now.interval == 0), 0, interval))

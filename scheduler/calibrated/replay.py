@@ -14,14 +14,19 @@ from .inputs import Inputs
 from .recurrence import MEMBERS, SHAPE, UNITS, Packing, forward
 
 MEMBER_WIDTH = UNITS + 1 + SHAPE  # a memory holds each member's hidden units, strength and shape
-_ANSWERS_AT_ONCE = 20_000
+_ANSWERS_AT_ONCE = 10_000
 
 
 def advance(weights: Weights, memory: Memory, inputs: Inputs, steps: list[slice]) -> Memory:
     """The memory after each of the packed answers, starting from `memory`."""
-    before = _by_member(memory)
-    strength = before[:, UNITS] + inputs.inherited[: len(memory)]
-    run = forward(weights, inputs.scaled.T, inputs.gap, steps, before[:, :UNITS], strength)
+    # Single precision is several times faster, and far finer than the network's own doubt.
+    single = {name: array.astype(np.float32) for name, array in weights.items()}
+    before, scaled, gap, inherited = (
+        np.ascontiguousarray(array, np.float32)
+        for array in (_by_member(memory), inputs.scaled.T, inputs.gap, inputs.inherited)
+    )
+    strength = before[:, UNITS] + inherited[: len(memory)]
+    run = forward(single, scaled, gap, steps, before[:, :UNITS], strength)
     after = np.concatenate([run.seen[:, :UNITS], run.strength[:, None], run.shape], axis=1)
     return after.reshape(MEMBERS * MEMBER_WIDTH, -1).T
 
@@ -48,8 +53,8 @@ def replay(weights: Weights, history: History, rows: Ints, trends: Trends) -> Me
 
 
 def curves(memory: Memory) -> Curves:
-    members = _by_member(memory)
-    return Curves(members[:, UNITS], members[:, UNITS + 1 :])
+    kept = np.ascontiguousarray(_by_member(memory)[:, UNITS:], np.float64)
+    return Curves(kept[:, 0], kept[:, 1:])
 
 
 def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> Floats:
