@@ -63,7 +63,7 @@ def _plot(table: RecallTable, result: Fit, path: Path) -> None:
         axes.set(title=title, xscale=x_scale, xlabel="Delay", ylabel="Share recalled")
         # A share of zero has no place on a log axis.
         axes.set_yscale(y_scale, **({"nonpositive": "mask"} if y_scale == "log" else {}))
-    figure.axes[0].legend()
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     try:
         figure.savefig(path, dpi=120, format=path.suffix[1:] or "png")
     except ValueError as error:

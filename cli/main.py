@@ -97,6 +97,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(text, flush=True)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return 130
     except (InputError, OSError) as error:
         message = str(error)
         if isinstance(error, OSError) and error.filename:

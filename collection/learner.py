@@ -61,7 +61,7 @@ class Learner:
         self._settings = Settings()
         self._excluded: list[int] = []
         self._history: History | None = None
-        self._trends_day = 0
+        self._day = 0
 
     @property
     def history(self) -> History:
@@ -83,47 +83,29 @@ class Learner:
         progress: Progress = no_progress,
     ) -> Knowledge:
         """Catch up with the collection. Unless thorough, look at its last hours only."""
-        before, known = self._snapshot, self.knowledge
-        if (
-            thorough
-            or not before
-            or not known
-            or settings != self._settings
-            or known.today() != self._trends_day
-        ):
+        before, known, excluded = self._snapshot, self.knowledge, self._excluded
+        same_terms = known and settings == self._settings and known.today() == self._day
+        if before and known and same_terms and not thorough:
+            log = read_log(col, self.log, after=now_ms() - DAY_MS // 4, progress=progress)
+            snapshot, presets = replace(before, log=log), known.decks_by_preset
+        else:
             snapshot = read_snapshot(col, self.log, progress)
             excluded, presets = with_subdecks(col, settings.excluded_decks), decks_by_preset(col)
-        else:
-            log = read_log(col, self.log, after=now_ms() - DAY_MS // 4, progress=progress)
-            snapshot, excluded, presets = (
-                replace(before, log=log),
-                self._excluded,
-                dict(known.decks_by_preset),
-            )
-            thorough = False
         progress(0.0)
 
         self._forget_removed_answers(snapshot.log)
         self.choices |= {choice.review_id: choice for choice in choices or []}
         self._files.save_samples(snapshot.log, choices or [])
-        if not (
-            before
-            and _same(before, snapshot)
-            and (settings, excluded) == (self._settings, self._excluded)
-        ):
+        unchanged = same_terms and before and _same(before, snapshot) and excluded == self._excluded
+        if not unchanged:
             self._history = None
-        self.log, self._snapshot, self._settings, self._excluded = (
-            snapshot.log,
-            snapshot,
-            settings,
-            excluded,
-        )
+        self.log, self._snapshot = snapshot.log, snapshot
+        self._settings, self._excluded = settings, excluded
+        self._day = day_of(now_ms(), snapshot.rollover_hour)
 
-        today = day_of(now_ms(), snapshot.rollover_hour)
         # Trends leave out today's answers, so an ordinary answer does not change them.
-        unchanged = known and today == self._trends_day and (not thorough or self._history)
-        trends = known.trends if known and unchanged else Trends(self.history.answers)
-        self._trends_day = today
+        reusable = unchanged or (same_terms and not thorough)
+        trends = known.trends if known and reusable else Trends(self.history.answers)
         self.knowledge = Knowledge(dict(self._networks), trends, snapshot.rollover_hour, presets)
         return self.knowledge
 

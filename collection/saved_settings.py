@@ -1,7 +1,6 @@
 """What a person changed, kept in the collection: one set per profile, and it syncs."""
 
 import time
-from collections.abc import Callable
 
 from anki.collection import Collection
 
@@ -32,19 +31,17 @@ def save_settings(col: Collection, settings: Settings, defaults: Settings) -> No
         col.set_config(_KEY, saved | {"at": max(int(time.time()), _saved_at(before) + 1)})
 
 
-def guard_settings(col: Collection) -> Callable[[], None]:
-    """Call before a sync, and call the result after it.
+def keep_later_settings(col: Collection, remembered: object) -> object:
+    """Puts back settings that the collection has lost. Returns what to remember for next time.
 
     A sync takes the whole config from the device that was used last. A phone would so bring
     back the settings it last saw, and undo any change made here since.
     """
-    ours = config_value(col, _KEY)
-
-    def keep_the_later() -> None:
-        if _saved_at(ours) > _saved_at(config_value(col, _KEY)):
-            col.set_config(_KEY, ours)
-
-    return keep_the_later
+    saved = config_value(col, _KEY)
+    if _saved_at(remembered) <= _saved_at(saved):
+        return saved
+    col.set_config(_KEY, remembered)
+    return remembered
 
 
 def _saved_at(saved: object) -> int:

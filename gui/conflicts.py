@@ -24,8 +24,7 @@ def mention_rivals(session: Session) -> None:
     if (config_value(session.col, "cardStateCustomizer") or "").strip():
         rivals.append("the custom scheduling code in your deck options")
     if new := [rival for rival in rivals if rival not in session.identity["told"]]:
-        session.identity["told"] += new
-        session.mw.pm.save()
+        session.remember(told=session.identity["told"] + new)
         session.notices.once(
             f"rivals {new}",
             f"Also active: {' and '.join(new)}. When you answer a card, MemAid wins: its interval "

@@ -45,8 +45,8 @@ class Features:
         gui_hooks.profile_will_close.append(self._close)
         gui_hooks.browser_did_fetch_columns.append(browser_column.add_column)
         gui_hooks.browser_menus_did_init.append(self._add_to_browser)
-        if addon.mw.col:
-            self._open()
+        if addon.mw.col:  # numpy took longer than the profile; the timer waits out a running sync
+            addon.mw.progress.single_shot(0, self._open)
 
     def run(self, command: str) -> None:
         if self.session:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import sqlite3
 import threading
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -13,7 +15,7 @@ from aqt.qt import QDialog, Qt, qconnect
 
 from ..collection.learner import Knowledge, Learner
 from ..collection.profile_files import ProfileFiles
-from ..collection.saved_settings import load_settings, save_settings
+from ..collection.saved_settings import keep_later_settings, load_settings, save_settings
 from ..collection.store import Choice
 from ..scheduler.days import now_ms
 from ..scheduler.errors import InputError, Progress
@@ -38,7 +40,13 @@ class Session:
         self.col = addon.mw.col
         self.notices = Notices(self.mw)
         self.worker = Worker(self.mw, self.report_fault)
-        self.identity = self._identity()
+        self.identity: dict[str, Any] = (self.mw.pm.profile or {}).get("memaid") or {
+            "version": 1,
+            "id": uuid.uuid4().hex[:12],
+            "since": now_ms(),
+            "told": [],
+            "settings": None,
+        }
         self.files = ProfileFiles(
             addon.folder / "user_files" / self.identity["id"], self.notices.once
         )
@@ -50,6 +58,7 @@ class Session:
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
         self._choices: list[Choice] = []
+        self.guard_settings()
         self.refresh()
 
     @property
@@ -59,7 +68,7 @@ class Session:
 
     @property
     def settings(self) -> Settings:
-        """Read each time, because a sync can change them."""
+        """Read each time, because a sync can change them. Any thread may call."""
         try:
             return load_settings(self.col, self.defaults)
         except InputError as error:
@@ -78,7 +87,19 @@ class Session:
 
     def save(self, settings: Settings) -> None:
         save_settings(self.col, settings, self.defaults)
+        self.guard_settings()
         self.resume_training()
+
+    def guard_settings(self) -> None:
+        self.remember(settings=keep_later_settings(self.col, self.identity["settings"]))
+
+    def remember(self, **facts: object) -> None:
+        """With the profile's preferences, which survive a rename and do not sync."""
+        assert self.mw.pm.profile is not None
+        if self.mw.pm.profile.get("memaid") != self.identity | facts:
+            self.identity = self.mw.pm.profile["memaid"] = self.identity | facts
+            with suppress(sqlite3.Error):  # on a full disk; Anki tries again when it closes
+                self.mw.pm.save()
 
     def resume_training(self) -> None:
         self._cancel_training.clear()
@@ -94,12 +115,13 @@ class Session:
         self._wanted = thorough or bool(self._wanted)
         if self._refreshing or not self.col.db:
             return
-        settings, choices, thorough = self.settings, self._choices, self._wanted
+        choices, thorough = self._choices, self._wanted
         self._refreshing, self._wanted, self._choices = True, None, []
 
         def learn() -> None:
             try:
-                progress = self.worker.progress(gently=True)
+                # Read here, because a sync may hold the collection for a long time.
+                settings, progress = self.settings, self.worker.progress(gently=True)
                 self._learner.follow(
                     self.col, settings, choices, thorough=thorough, progress=progress
                 )
@@ -173,21 +195,6 @@ class Session:
         return self.worker.progress(
             self._banner.show_share if afresh else None, self._cancel_training
         )
-
-    def _identity(self) -> dict[str, Any]:
-        """Kept with the profile's preferences: they survive a rename and do not sync."""
-        profile = self.mw.pm.profile
-        assert profile is not None
-        if "memaid" not in profile:
-            profile["memaid"] = {
-                "version": 1,
-                "id": uuid.uuid4().hex[:12],
-                "since": now_ms(),
-                "told": [],
-            }
-            self.mw.pm.save()
-        identity: dict[str, Any] = profile["memaid"]
-        return identity
 
     def _read_defaults(self) -> Settings:
         try:

@@ -9,7 +9,6 @@ from aqt.operations import CollectionOp, QueryOp
 from aqt.utils import tooltip
 
 from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
-from ..collection.saved_settings import guard_settings
 from ..collection.sql import database
 from ..report.blocks import counted
 from ..scheduler.reschedule import Proposal
@@ -25,15 +24,13 @@ def sync_first(session: Session, then: Callable[[], None]) -> None:
         then()
         return
 
-    keep_settings = guard_settings(session.col)
-
     def stop(reason: object) -> None:
         show_message(mw, f"Nothing was rescheduled, because MemAid must sync first. {reason}")
 
     def synced(result: SyncOutput) -> None:
         if result.new_endpoint:
             mw.pm.set_current_sync_url(result.new_endpoint)
-        keep_settings()
+        session.guard_settings()
         mw.reset()
         if result.required == result.NO_CHANGES:
             then()
@@ -50,11 +47,9 @@ class SyncWatcher:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._stamps: list[int] | None = None
-        self._keep_settings: Callable[[], None] = lambda: None
 
     def before(self) -> None:
         self._stamps = self._read_stamps()
-        self._keep_settings = guard_settings(self._session.col)
 
     def after(self) -> None:
         """Anki calls this after a failed or cancelled sync too."""
@@ -63,8 +58,7 @@ class SyncWatcher:
         # it before it can fail, but a full sync changes the schema's time as well.
         succeeded = before is not None and last_sync != before[0] and schema == before[1]
         self._stamps = None
-        if succeeded:
-            self._keep_settings()
+        session.guard_settings()
         session.refresh()
         settings = session.settings
         if succeeded and settings.enabled and settings.reschedule_after_sync:

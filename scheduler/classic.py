@@ -119,7 +119,7 @@ class Classic(Network):
         )
         everything = Samples.joined([own, starting])
         random = np.random.default_rng(len(own))
-        if not self.learned.answers:
+        if self._is_mostly_new(history):
             batches = random.choice(len(everything), (1500, _BATCH), p=chances)
             return descend(self.weights, everything, batches, 0.005, progress)
         batches = random.choice(len(everything), (30, _BATCH), p=chances)

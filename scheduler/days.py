@@ -29,4 +29,5 @@ def days_of(epoch_ms: Ints, rollover_hour: int) -> Ints:
     changes = quarters != previous(quarters)
     changes[:1] = True
     days = [day_of(start * _QUARTER_HOUR_MS, rollover_hour) for start in quarters[changes].tolist()]
-    return np.array(days, dtype=np.int64)[changes.cumsum() - 1]
+    each: Ints = np.array(days, dtype=np.int64)[changes.cumsum() - 1]
+    return each

@@ -83,10 +83,9 @@ class Calendar:
     def _free(self, wish: Wish) -> Sequence[int]:
         """The fuzz range, or the nearest days that are not off."""
         low, high = fuzz_range(wish.interval)
-        low, high = (
-            _clamp(_clamp(low, wish.rails), wish.limits),
-            _clamp(_clamp(high, wish.rails), wish.limits),
-        )
+        for least, most in (wish.rails, wish.limits):
+            if low < least or high > most:
+                low, high = _clamp(low, (least, most)), _clamp(high, (least, most))
         if not self.days_off:
             return range(low, high + 1)
 
@@ -169,8 +168,7 @@ class Calendar:
 
 
 def _clamp(value: int, bounds: tuple[int, int]) -> int:
-    low, high = bounds
-    return high if value > high or low > high else low if value < low else value
+    return min(max(value, bounds[0]), bounds[1])
 
 
 def _noise(seed: int, day: int) -> float:

@@ -42,8 +42,8 @@ class Log(Table):
     @property
     def is_reset(self) -> Bools:
         """Set Due Date is also a manual row, but it keeps a factor."""
-        reset: Bools = (self.kind == MANUAL) & (self.button == 0) & (self.factor == 0)
-        return reset & (self.interval == 0)
+        reset: Bools = (self.kind == MANUAL) & (self.factor == 0) & (self.interval == 0)
+        return reset
 
 
 @dataclass(frozen=True, eq=False)

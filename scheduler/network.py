@@ -22,7 +22,7 @@ class Learned:
     """How far a network has read in this person's history."""
 
     until: int = 0  # the id of the latest answer
-    answers: int = 0
+    answers: int = 0  # the length of the log then
     lesson: str = ""  # stands for the settings that shaped its samples
 
 
@@ -81,6 +81,10 @@ class Network(ABC):
         weights = self._fit(history, settings, start.weights, progress)
         learned = Learned(int(answers.id.max(initial=0)), len(answers), lesson)
         return replace(self, weights=weights, learned=learned)
+
+    def _is_mostly_new(self, history: History) -> bool:
+        """If so, a short update will not do."""
+        return len(history.answers) > 1.5 * self.learned.answers
 
     def needs_training(self, answers: int, settings: Settings) -> bool:
         """Whether a history of this many answers is worth a run of training."""

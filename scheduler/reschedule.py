@@ -6,7 +6,7 @@ So applying the result and asking again moves nothing.
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -73,20 +73,6 @@ def propose(
     last_day = np.zeros(len(cards), np.int64)
     last_day[movable] = history.answers.day[last_rows[movable]]
 
-    preset, examples = cards.preset, np.unique(cards.preset, return_index=True)[1]
-    easy_days = {int(preset[card]): cards.easy_days[card].tolist() for card in examples}
-    due, presets, notes = cards.due.tolist(), preset.tolist(), cards.note.tolist()
-    loads: dict[int, Counter[int]] = {key: Counter() for key in easy_days}
-    families = defaultdict(list)
-    for card in np.flatnonzero(active).tolist():
-        loads[presets[card]][due[card]] += 1
-        families[notes[card]].append(card)
-    days_off = days_in(planner.settings.days_off)
-    calendars = {
-        key: Calendar(today, counted_in(load), easy_days[key], days_off)
-        for key, load in loads.items()
-    }
-
     def as_last_answered(first: int) -> tuple[Ints, Floats]:
         progress(0.6 * first / len(movable))
         part = movable[first : first + _CARDS_AT_ONCE]
@@ -94,38 +80,72 @@ def propose(
 
     with ThreadPoolExecutor(2) as pool:  # numpy lets threads run side by side
         parts = list(pool.map(as_last_answered, range(0, len(movable), _CARDS_AT_ONCE)))
-    wanted = (row for rows, _ in parts for row in rows.tolist())
-    recall = (chance for _, chances in parts for chance in chances.tolist())
+    wishes = np.concatenate([np.empty((0, 6), np.int64), *(rows for rows, _ in parts)])
+    recall = np.concatenate([[], *(chances for _, chances in parts)])
 
-    to_place, overdue = [], []
-    for card, fields, chance in zip(movable.tolist(), wanted, recall, strict=True):
-        answered, days, low, high, maximum, seed = fields
-        earliest = max(today - answered, 1)
-        wish = Wish(answered, days, (low, high), (earliest, maximum), seed)
-        if min(fuzz_range(days)[1], high) < earliest:
-            overdue.append((chance, card))
-        elif due[card] - answered not in calendars[presets[card]].candidates(wish):
-            to_place.append((card, wish))
-        else:
-            continue
-        loads[presets[card]][due[card]] -= 1
-        families[notes[card]].remove(card)
+    answered, days, _, longest, _, _ = wishes.T
+    latest = np.minimum([fuzz_range(interval)[1] for interval in days.tolist()], longest)
+    overdue = answered + latest < today
+    at_risk = movable[overdue][np.argsort(recall[overdue], kind="stable")]
+    backlog = {
+        key: at_risk[cards.preset[at_risk] == key] for key in set(cards.preset[at_risk].tolist())
+    }
 
-    for done, (card, wish) in enumerate(to_place):
-        if done % 1000 == 0:
-            progress(0.6 + 0.4 * done / len(to_place))
-        siblings = [due[other] for other in families[notes[card]]]
-        due[card] = wish.answered + calendars[presets[card]].choose(
-            wish._replace(siblings=siblings) if siblings else wish
+    active[at_risk] = False
+    diary = _Diary(cards, active, today, days_in(planner.settings.days_off))
+    misplaced = [
+        (card, wish)
+        for card, (day, ideal, low, high, maximum, seed) in zip(
+            movable[~overdue].tolist(), wishes[~overdue].tolist(), strict=True
         )
-        loads[presets[card]][due[card]] += 1
-        families[notes[card]].append(card)
+        if diary.take_out_unless_suited(
+            card, wish := Wish(day, ideal, (low, high), (max(today - day, 1), maximum), seed)
+        )
+    ]
+    for done, (card, wish) in enumerate(misplaced):
+        if done % 2000 == 0:
+            progress(0.6 + 0.4 * done / len(misplaced))
+        diary.place(card, wish)
+    due = np.array(diary.due, np.int64)
+    return Proposal(cards, today, len(movable), last_day, due, backlog, diary.calendars)
 
-    at_risk = np.array([card for _, card in sorted(overdue)], np.int64)
-    backlog = {key: at_risk[preset[at_risk] == key] for key in set(preset[at_risk].tolist())}
-    return Proposal(
-        cards, today, len(movable), last_day, np.array(due, np.int64), backlog, calendars
-    )
+
+class _Diary:
+    """Where the `entered` cards are due, with each preset's load kept up to date."""
+
+    def __init__(self, cards: Cards, entered: Bools, today: int, days_off: frozenset[int]) -> None:
+        self.due, self._preset, self._note = (
+            c.tolist() for c in (cards.due, cards.preset, cards.note)
+        )
+        self._loads: dict[int, Counter[int]] = {}
+        self.calendars: dict[int, Calendar] = {}
+        for example in np.unique(cards.preset, return_index=True)[1]:
+            preset, easy_days = self._preset[example], cards.easy_days[example].tolist()
+            load = self._loads[preset] = Counter(
+                cards.due[entered & (cards.preset == preset)].tolist()
+            )
+            self.calendars[preset] = Calendar(today, counted_in(load), easy_days, days_off)
+        _, note, sizes = np.unique(cards.note, return_inverse=True, return_counts=True)
+        self._families: dict[int, set[int]] = {}
+        for card in np.flatnonzero(entered & (sizes[note] > 1)).tolist():
+            self._families.setdefault(self._note[card], set()).add(card)
+
+    def take_out_unless_suited(self, card: int, wish: Wish) -> bool:
+        preset, due = self._preset[card], self.due[card]
+        if due - wish.answered in self.calendars[preset].candidates(wish):
+            return False
+        self._loads[preset][due] -= 1
+        if family := self._families.get(self._note[card]):
+            family.remove(card)
+        return True
+
+    def place(self, card: int, wish: Wish) -> None:
+        if (family := self._families.get(self._note[card])) is not None:
+            wish = wish._replace(siblings=[self.due[sibling] for sibling in sorted(family)])
+            family.add(card)
+        preset = self._preset[card]
+        self.due[card] = due = wish.answered + self.calendars[preset].choose(wish)
+        self._loads[preset][due] += 1
 
 
 def _as_last_answered(

@@ -5,9 +5,12 @@ import importlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
+import tempfile
+import time
 import tomllib
 import zipfile
 from pathlib import Path
@@ -103,6 +106,27 @@ def test_the_wheel_builds_the_same_add_on_outside_the_checkout(addon, tmp_path):
     )
     assert root.strip() == str(tmp_path / "site" / "memaid")
     assert (tmp_path / "again.ankiaddon").read_bytes() == addon.read_bytes()
+
+
+def test_the_demo_opens_anki_learns_and_leaves_nothing(tmp_path):
+    variables = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    command = [Path(sys.executable).with_name("memaid"), "demo"]
+    # A short path, because Anki opens a socket in it.
+    with tempfile.TemporaryDirectory() as scratch:
+        variables |= {
+            "TMPDIR": scratch,
+            "XDG_CACHE_HOME": str(tmp_path),
+            "XDG_DATA_HOME": str(tmp_path),
+        }
+        with subprocess.Popen(command, env=variables, start_new_session=True) as demo:
+            for _ in range(600):
+                learned = list(Path(scratch).glob("*/base/addons21/*/user_files/*/calibrated.json"))
+                if learned or demo.poll() is not None:
+                    break
+                time.sleep(0.1)
+            os.killpg(demo.pid, signal.SIGINT)
+        assert learned
+        assert not list(Path(scratch).iterdir())
 
 
 def test_the_two_version_numbers_agree():

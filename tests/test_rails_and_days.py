@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import pytest
 from cards import add_new, add_review, set_options
-from planning import decision
+from planning import DEFAULTS, decision, learner_for
 
+from memaid.collection.cards import read_cards
 from memaid.scheduler.due_day import Calendar, Wish, fuzz_range
 from memaid.scheduler.rails import Rails
 
@@ -52,6 +53,17 @@ def test_rails_hold_whatever_the_network_says():
     rails = Rails.around(**cards)
     assert_rails_hold(rails.apply(wanted), **cards)
     assert np.all(rails.apply(wanted * [1.1, 1.5, 1.2, 3]) >= rails.apply(wanted))
+
+
+def test_planning_only_the_pressed_button_gives_the_same_days(sample_col):
+    learner = learner_for(sample_col)
+    planner = learner.knowledge.planner(DEFAULTS)
+    cards = read_cards(sample_col, DEFAULTS, planner.today)
+    whole, outlook = planner.plan_today(cards, learner.history)
+    memory = planner.network.remember(learner.history, outlook.last_rows, planner.trends)
+    pressed = np.arange(len(cards)), np.arange(len(cards)) % 4
+    part = planner.plan(memory, outlook.situation, outlook.rails, cards.retention, pressed[1])
+    assert part.days[pressed] == pytest.approx(whole.days[pressed], abs=1)
 
 
 def test_pitfall_14_order_and_rails_survive_the_choice_of_day():

@@ -69,6 +69,14 @@ def test_what_is_left_alone(col):
     assert run(col, settings=off) == {moved, later_answered}
 
 
+def test_siblings_are_parted(col):
+    pairs = [add_new(col, siblings=True) for _ in range(10)]
+    for card in (card for pair in pairs for card in pair):
+        add_review(col, card=card, past=((1, 3), (3, 3), (8, 3)), interval=300, elapsed=1)
+    assert len(run(col)) == 20
+    assert all(col.get_card(one).due != col.get_card(other).due for one, other in pairs)
+
+
 def test_scopes(col):
     below, picked, _ = misplaced(col, "Top::Below"), misplaced(col), misplaced(col)
     assert run(col, Scope(deck=col.decks.id("Top"))) == {below}

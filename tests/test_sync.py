@@ -10,7 +10,7 @@ from planning import DEFAULTS, decision, learner_for
 from sync_server import USERS, Device, running_server
 
 from memaid.collection.reschedule import Scope, apply_reschedule, plan_reschedule
-from memaid.collection.saved_settings import guard_settings, load_settings, save_settings
+from memaid.collection.saved_settings import keep_later_settings, load_settings, save_settings
 from memaid.collection.states import override
 
 AFTER_SYNC = Scope(answered_elsewhere_since=int(time.time() * 1000), not_yet_due=True)
@@ -144,10 +144,10 @@ def test_a_phone_used_later_does_not_undo_a_change_of_settings(pairs):
     desktop.sync()
     answer_without_memaid(phone.col, phone.col.find_cards("")[0], 3)
     phone.sync()
-    keep_the_later = guard_settings(desktop.col)
+    remembered = keep_later_settings(desktop.col, None)
     desktop.sync()
     assert load_settings(desktop.col, DEFAULTS) == DEFAULTS
-    keep_the_later()
+    keep_later_settings(desktop.col, remembered)
     desktop.sync()
     phone.sync()
     assert load_settings(phone.col, DEFAULTS) == changed

@@ -86,7 +86,7 @@ class Driver:
 
     def key(self, key: str) -> None:
         self.focus()
-        QTest.keySequence(self.mw, QKeySequence(key))
+        QTest.keySequence(self.mw, QKeySequence(key))  # type: ignore[call-overload]  # it is static
 
     def study(self, deck: str) -> Any:
         """Returns the card on screen."""
@@ -156,7 +156,7 @@ class Driver:
         dialog = self.window(QFileDialog.__name__)
         name = dialog.findChild(QLineEdit, "fileNameEdit")
         name.setText(path)
-        QTest.keyClick(name, Qt.Key.Key_Return)
+        QTest.keyClick(name, Qt.Key.Key_Return)  # type: ignore[call-overload]
 
 
 def unmarked(label: str) -> str:

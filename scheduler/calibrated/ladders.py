@@ -53,7 +53,8 @@ def ladders(
     The least growth is asked only of gaps up to `floor_until` days.
     """
     gaps = _gaps(len(day), random)
-    gap, reviews = gaps.ravel(), (np.cumsum(gaps > 0, axis=1) - (gaps > 0)).ravel()
+    gap = gaps.ravel()
+    reviews: Ints = (np.cumsum(gaps > 0, axis=1) - (gaps > 0)).ravel()
     ladder, rung = np.divmod(np.arange(len(gap)), _RUNGS)
     grade = random.choice(_GRADES, len(gap))
     situation = replace(

@@ -81,6 +81,5 @@ class Calibrated(Network):
     def _fit(
         self, history: History, settings: Settings, start: Weights, progress: Progress
     ) -> Weights:
-        mostly_new = len(history.answers) > 1.5 * self.learned.answers
-        schedule = training.FIRST_RUN if mostly_new else training.UPDATE
+        schedule = training.FIRST_RUN if self._is_mostly_new(history) else training.UPDATE
         return training.tune(self.weights, history, start, schedule, progress)

@@ -14,6 +14,7 @@ answers, then all second ones, with the longest histories first.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -65,7 +66,7 @@ class Pass:
     seen: Floats  # by the outputs: the new hidden units, and the scaled strength before the answer
     strength: Floats  # [member, answer]
     shape: Floats  # in (0, 1)
-    steps: list[tuple[Floats, ...]]
+    steps: Sequence[tuple[Floats, ...]]
 
 
 def forward(
