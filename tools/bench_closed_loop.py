@@ -25,8 +25,8 @@ from memaid.scheduler.simulation import needs_step
 YEARS, NEW_A_DAY = 4, 5
 CARDS = YEARS * 365 * NEW_A_DAY
 MODELS = ("FSRS-6", "ACT-R")
-_FSRS_RETENTIONS = (0.8, 0.83, 0.86, 0.88, 0.9, 0.92, 0.94)
-_SM2_MODIFIERS = (0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 5.0)
+_FSRS_RETENTIONS = (0.82, 0.855, 0.89, 0.92, 0.95)
+_SM2_MODIFIERS = (0.5, 0.75, 1.1, 1.7, 3.0)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class Diary:
 
 class MemAid:
     """Trains whenever the add-on would, except that classic's learning after every review is
-    stood in for by training afresh every two weeks."""
+    stood in for by training afresh every month."""
 
     def __init__(self, cards: int, kind: str, retention: float) -> None:
         self._recorder, self._settings = Recorder(cards), Settings(network=kind)
@@ -102,7 +102,7 @@ class MemAid:
         simulation, settings = self._simulation, self._settings
         network = simulation.planner.network
         if network.kind == "classic":
-            due, network = day >= self._last_training + 14, replace(network, learned=Learned())
+            due, network = day >= self._last_training + 30, replace(network, learned=Learned())
         else:
             due = network.needs_training(self._recorder.rows, settings)
         if due:
