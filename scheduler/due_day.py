@@ -21,7 +21,8 @@ Load = Callable[[int, int], Mapping[int, int]]
 _FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
 # Later days have had less time to fill up. Uncorrected, they would always look the lightest,
 # and every interval would stretch. Tuned with tools/bench_balance.py.
-_LOAD_TILT = 0.37
+_LOAD_TILT = 0.35
+_CAP_PULL = 6  # a capped interval is too short already, and fuzz can only shorten it more
 _LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
 _LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
@@ -118,12 +119,13 @@ class Calendar:
         answered, ideal, (_, cap), _, seed, siblings, taken = wish
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
-        power = _LOAD_TILT if ideal < cap else 0  # a capped interval is too short already
 
         def cost(interval: int) -> float:
             day = answered + interval
-            tilt: float = ((interval - waited or 1) / usual_wait) ** power
+            tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
             busy = (load.get(day, 0) * tilt + 0.5 + _noise(seed, day)) / self.capacity(day)
+            if ideal >= cap:
+                busy *= (cap / interval) ** _CAP_PULL
             for sibling in siblings:
                 busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
             return busy * _SIBLING_PENALTY[0] if interval == taken else busy
