@@ -97,7 +97,7 @@ def test_the_forecast_obeys_the_grade_factors(sample_col):
         source = source_of(sample_col, settings)
         planner, network = source.knowledge.planner(settings), source.knowledge.calibrated
         return forecast(
-            planner, network, source.history, source.cards, [0.9], new_cards_a_day=0, days=60
+            planner, network, source.history, source.cards, [0.9], new_cards_a_day=0, days=200
         ).reviews.sum()
 
     assert reviews(Settings(grade_factors=(0.2, 0.2, 0.3, 0.4, 0.5, 0.6))) > 1.3 * reviews(DEFAULTS)

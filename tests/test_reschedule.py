@@ -99,8 +99,8 @@ def test_pitfall_6_inside_a_filtered_deck(sample_col):
 
 
 def test_a_date_that_memaid_has_just_set_is_kept(col):
-    for button in (2, 3, 4):
-        days = decision(col, card := add_review(col)).days
+    for button, card in [(button, add_review(col)) for button in (2, 3, 4)]:
+        days = decision(col, card).days
         answer_without_memaid(
             col, card, button, lambda states, it, days=days: override(states, days, it)
         )
