@@ -36,6 +36,9 @@ def cost(source: Source, progress: Progress) -> list[Block]:
     weekly = year.reviews[:, : 7 * _WEEKS].reshape(len(retentions), _WEEKS, 7).mean(axis=2)
     drawn: dict[int, Style] = {0: "dashed", len(retentions) - 1: "dotted", mine: "line"}
     setting = "With the classic network" if is_classic else f"At your {usual:.0%} desired retention"
+    new_cards = "start no new cards"
+    if pace and np.any(source.cards.is_new & ~source.cards.suspended):
+        new_cards = f"start {_rough(pace)} unseen cards a day, as lately, until they run out"
     return [
         verdict(
             f"{setting}, expect about {_rough(reviews[mine])} reviews"
@@ -65,9 +68,8 @@ def cost(source: Source, progress: Progress) -> list[Block]:
         ),
         note(
             f"Simulated from your {counted(year.cards, 'card')} and your grade factors. It assumes "
-            f"that you study every day and start {_rough(pace)} of your unseen cards a day, as "
-            "lately, until they run out. Minutes include learning steps; reviews do not. "
-            "Take it as a rough guide: breaks, added cards and daily limits all change it."
+            f"that you study every day and {new_cards}. Minutes include learning steps; reviews "
+            "do not. Take it as a rough guide: breaks, added cards and daily limits all change it."
         ),
     ]
 

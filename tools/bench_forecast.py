@@ -3,7 +3,7 @@
 Each log is cut in the middle, or a year before its end. The forecast is made from the part
 before the cut, and its daily means are compared with what the person then did. These people
 used other schedulers, so the desired retention is set to the recall of their last 1,000 reviews.
-It is run as the report would, and again knowing how many new cards they went on to start.
+The forecast assumes daily study, so those who studied on most days are also summed up apart.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ from memaid.scheduler.table import Floats, pick
 from memaid.scheduler.trends import Trends
 
 
-def backtest(start: Calibrated, history: History) -> tuple[int, Floats, Floats]:
-    """The days ahead; the real reviews and minutes a day; and those of the two forecasts."""
+def backtest(start: Calibrated, history: History) -> tuple[float, Floats, Floats]:
+    """The share of days with study; and reviews and minutes a day, real and forecast."""
     answers = history.answers
     days = min(int(np.ptp(answers.day)) // 2, 365)
     today = int(answers.day.max()) + 1 - days
@@ -51,35 +51,33 @@ def backtest(start: Calibrated, history: History) -> tuple[int, Floats, Floats]:
     retention = float(np.clip(tests.passed[np.argsort(tests.id)[-1000:]].mean(), *RETENTION_RANGE))
     network = start.trained(past, Settings(), start=start)
     planner = Planner(network, Settings(), Trends(past.answers), today)
-    forecasts = [
-        forecast(planner, network, past, cards, [retention], new_cards_a_day=pace, days=days)
-        for pace in (recent_new_cards_a_day(past.answers, today), cards.is_new.sum() / days)
-    ]
-    return days, real, np.array([[f.reviews.mean(), f.minutes.mean()] for f in forecasts])
+    pace = recent_new_cards_a_day(past.answers, today)
+    year = forecast(planner, network, past, cards, [retention], new_cards_a_day=pace, days=days)
+    return (
+        len(np.unique(future.day)) / days,
+        real,
+        np.array([year.reviews.mean(), year.minutes.mean()]),
+    )
 
 
 def main() -> None:
     logs, starts = logs_and_starts(__doc__)
-    errors = []
-    for log in logs:
-        days, real, predicted = backtest(
-            read_start(starts, log), History.read(read_snapshot(log), Settings())
-        )
-        errors.append(predicted / np.where(real > 0, real, np.nan) - 1)
+    results = [
+        backtest(read_start(starts, log), History.read(read_snapshot(log), Settings()))
+        for log in logs
+    ]
+    attendance, real, predicted = map(np.array, zip(*results, strict=True))
+    for log, (share, *figures) in zip(logs, results, strict=True):
         print(
-            log.name,
-            f"{days} days; real {real.round(1)}; forecasts",
-            *predicted.round(1),
-            flush=True,
+            log.name, f"studied on {share:.0%} of days; real and forecast:", *np.round(figures, 1)
         )
-    for k, name in enumerate(("as the report does", "knowing the new cards")):
-        for column, what in enumerate(("reviews", "minutes")):
-            error = np.array(errors)[:, k, column]
-            error = error[~np.isnan(error)]
+    errors = predicted / np.where(real > 0, real, np.nan) - 1
+    for group, members in (("most days", attendance > 0.5), ("all", attendance > 0)):
+        for what, error in zip(("reviews", "minutes"), errors[members].T, strict=True):
             print(
-                f"{what}, {name}: median error {np.median(abs(error)):.0%}, median bias "
-                f"{np.median(error):+.0%}, range {error.min():+.0%} to {error.max():+.0%}, "
-                f"{len(error)} logs"
+                f"{group}, {what}: {np.sum(~np.isnan(error))} logs, "
+                f"median error {np.nanmedian(abs(error)):.0%}, bias {np.nanmedian(error):+.0%}, "
+                f"range {np.nanmin(error):+.0%} to {np.nanmax(error):+.0%}"
             )
 
 
