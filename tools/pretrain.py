@@ -1,4 +1,4 @@
-"""Pre-trains the shipped networks. Seeded: the same logs give the same weights.
+"""Pre-trains the shipped networks. Seeded: on one machine, the same logs give the same weights.
 
 pretrain.py classic
 pretrain.py calibrated LOGS
