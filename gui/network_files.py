@@ -67,7 +67,8 @@ def reset_network(session: Session, kind: str, then: Callable[[], object]) -> No
             f"The {kind} network is learning afresh from your history. The old one is "
             f"kept as {kept}."
         )
-        show_message(session.mw, text, is_warning=False)
+        # The Settings dialog is modal, and would block a box that is not its own.
+        show_message(session.mw.app.activeModalWidget() or session.mw, text, is_warning=False)
         then()
 
     refusal = _refusal(session, "The network was not reset.")

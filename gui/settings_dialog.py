@@ -22,6 +22,7 @@ class SettingsDialog(QDialog):
         # Anki's add-on list may be the active window, and would hide a child of the main one.
         super().__init__(session.mw.app.activeWindow() or session.mw)
         self.setWindowTitle("MemAid Settings")
+        self.setModal(True)  # or closing that window would destroy this one
         self._session = session
         self.preview = IntervalPreview(session)
         self.grades = GradesPage(self.preview, self._changed)
