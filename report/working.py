@@ -45,8 +45,7 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
             f"{counted(int(by_memaid.sum()), 'review')}, "
             f"and you recalled {passed[by_memaid].mean():.1%} of them."
             if by_memaid.any()
-            else "No interval set by MemAid on this computer has come due yet, "
-            "so this shows your earlier scheduler."
+            else "None of these reviews is known to follow an interval that MemAid set."
         ),
     ]
     if source.settings.network == "classic":
