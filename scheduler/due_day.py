@@ -21,7 +21,7 @@ Load = Callable[[int, int], Mapping[int, int]]
 _FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
 # Later days have had less time to fill up. Uncorrected, they would always look the lightest,
 # and every interval would stretch. Tuned with tools/bench_balance.py.
-_LOAD_TILT = 0.35
+_LOAD_TILT = 0.42
 _CAP_PULL = 6  # a capped interval is too short already, and fuzz can only shorten it more
 _LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
