@@ -80,8 +80,8 @@ class Worker:
     ) -> Progress:
         """For a job to call. `show` runs on the main thread.
 
-        Anki's lock on the collection is not fair, so a job that reads page after page would
-        starve the interface. `gently` pauses at each call, and lets the interface in.
+        A job that reads page after page holds the collection's lock nearly all the time.
+        `gently` pauses at each call, and lets the interface in.
         """
         last_shown = 0.0
 

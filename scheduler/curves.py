@@ -52,10 +52,6 @@ class Fit:
         return self.exponential.aic - self.power.aic
 
 
-def negative_log_likelihood(p: Floats, recalled: Floats, trials: Floats) -> float:
-    return float(-np.sum(recalled * np.log(p) + (trials - recalled) * np.log1p(-p)))
-
-
 def fit_curves(delay: Floats, recalled: Floats, trials: Floats) -> Fit:
     _check(delay, recalled, trials)
     return Fit(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from memaid.scheduler.curves import fit_curves, negative_log_likelihood
+from memaid.scheduler.curves import fit_curves
 from memaid.scheduler.errors import InputError
 
 MURDOCK = [1, 3, 6, 9, 12, 18], [94, 77, 40, 26, 24, 16]
@@ -21,6 +21,10 @@ def random_table(seed):
     delay = np.sort(random.uniform(1, 30, random.integers(3, 12))) * 10.0 ** random.integers(-1, 2)
     chance = random.uniform(0.5, 0.9) * (delay / delay[0]) ** -random.uniform(0.1, 0.9)
     return table(delay, random.binomial(200, chance), 200)
+
+
+def negative_log_likelihood(p, recalled, trials):
+    return float(-np.sum(recalled * np.log(p) + (trials - recalled) * np.log1p(-p)))
 
 
 def loss_of(model, delay, recalled, trials):
