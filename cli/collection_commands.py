@@ -21,7 +21,8 @@ from ..report.source import Source
 from ..scheduler.errors import InputError, no_progress
 from ..scheduler.files import read_json, write_atomically
 from ..scheduler.grades import BUTTONS
-from ..scheduler.history import History
+from ..scheduler.history import History, read_answers
+from ..scheduler.log import Snapshot
 from ..scheduler.network import Learned
 from ..scheduler.network_file import read_network, shipped, write_network
 from ..scheduler.settings import NETWORKS, Settings
@@ -39,6 +40,7 @@ class Request:
 class _Opened:
     col: Collection
     settings: Settings
+    snapshot: Snapshot
     history: History
     knowledge: Knowledge
 
@@ -62,7 +64,7 @@ def _opened(request: Request, output: Path | None = None) -> Iterator[_Opened]:
         snapshot = read_snapshot(col).without_decks(with_subdecks(col, settings.excluded_decks))
         history = History.read(snapshot, settings)
         knowledge = Knowledge(networks, Trends(history.answers), snapshot.rollover_hour, {})
-        yield _Opened(col, settings, history, knowledge)
+        yield _Opened(col, settings, snapshot, history, knowledge)
 
 
 def train(request: Request, output: Path) -> None:
@@ -87,9 +89,17 @@ def predict(request: Request) -> str:
             raise InputError(
                 "The classic network gives intervals only. To predict, use calibrated."
             )
-    answers = it.history.answers
-    rows = np.flatnonzero(answers.follows)
-    chances = it.knowledge.calibrated.predict(it.history, rows, it.knowledge.trends)
+    answers, _ = read_answers(it.snapshot, it.settings)
+    history, rows = History.of(answers), np.flatnonzero(answers.follows)
+    # A deck's earlier answers leave the trends from its reset on, as they did at the time.
+    resets = np.unique(np.append(answers.disowned_on, 0))
+    period, chances = resets.searchsorted(answers.day[rows - 1], "right") - 1, np.empty(len(rows))
+    for number in np.unique(period):
+        trends = Trends(
+            answers[(answers.disowned_on == 0) | (answers.disowned_on > resets[number])]
+        )
+        part = period == number
+        chances[part] = it.knowledge.calibrated.predict(history, rows[part], trends)
     table = sorted(
         zip(answers.id[rows].tolist(), chances.clip(1e-6, 1 - 1e-6).tolist(), strict=True)
     )

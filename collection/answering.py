@@ -65,14 +65,7 @@ def decide(
         f" and type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED}",
         *(zero, int(card.note[0]), card_id),
     )
-    shortest, longest = outlook.rails.limits()
     calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(settings.days_off))
-    days = calendar.choose_for_buttons(
-        plan.days[0].tolist(),
-        shortest=shortest[0].tolist(),
-        longest=longest[0].tolist(),
-        maximum=int(card.maximum[0]),
-        seed=card_id + int(card.answers[0]),
-        siblings=siblings,
-    )
+    (buttons,) = plan.buttons(outlook.situation, card)
+    days = calendar.choose_for_buttons(buttons, siblings)
     return Decision(card, history, outlook, plan, days)

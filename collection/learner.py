@@ -61,7 +61,12 @@ class Learner:
         self._settings = Settings()
         self._excluded: list[int] = []
         self._history: History | None = None
-        self._day = 0
+        self._day = self._disowned = 0
+
+    @property
+    def snapshot(self) -> Snapshot:
+        assert self._snapshot
+        return self._snapshot
 
     @property
     def history(self) -> History:
@@ -87,7 +92,7 @@ class Learner:
         same_terms = known and settings == self._settings and known.today() == self._day
         if before and known and same_terms and not thorough:
             log = read_log(col, self.log, after=now_ms() - DAY_MS // 4, progress=progress)
-            snapshot, presets = replace(before, log=log), known.decks_by_preset
+            snapshot, presets = replace(before, log=log, taken_at=now_ms()), known.decks_by_preset
         else:
             snapshot = read_snapshot(col, self.log, progress)
             excluded, presets = with_subdecks(col, settings.excluded_decks), decks_by_preset(col)
@@ -105,7 +110,10 @@ class Learner:
 
         # Trends leave out today's answers, so an ordinary answer does not change them.
         reusable = unchanged or (same_terms and not thorough)
-        trends = known.trends if known and reusable else Trends(self.history.answers)
+        if known and reusable:
+            trends = known.trends
+        else:
+            trends, self._disowned = Trends(self.history.answers), self.history.disowned
         self.knowledge = Knowledge(dict(self._networks), trends, snapshot.rollover_hour, presets)
         return self.knowledge
 
@@ -114,9 +122,9 @@ class Learner:
         settings = self._settings
         for kind in dict.fromkeys([settings.network, "calibrated"]):
             network = self._networks[kind]
-            if network.needs_training(len(self.log), settings):
-                afresh = network.learned.lesson != network.lesson(settings)
-                progress = progress_for(afresh)
+            lesson = network.lesson(settings, self._disowned)
+            if network.needs_training(len(self.log), lesson):
+                progress = progress_for(network.learned.lesson != lesson)
                 progress(0.0)
                 trained = network.trained(
                     self.history, settings, start=self._starts[kind], progress=progress
@@ -128,7 +136,7 @@ class Learner:
     def network_under(self, settings: Settings, progress: Progress) -> Network:
         """The network as it would be if these settings were saved. Nothing is kept."""
         network = self._networks[settings.network]
-        if network.learned.lesson == network.lesson(settings):
+        if network.learned.lesson == network.lesson(settings, self._disowned):
             return network
         progress(0.0)
         history = self.history
@@ -144,8 +152,8 @@ class Learner:
         kept = self._files.replace_network(self._networks[kind], imported, self._settings)
         network = self._starts[kind] = self._files.load_start(kind)
         # An imported network is used as it is, until new answers call for an update.
-        until = int(self.log.id.max(initial=0))
-        up_to_date = Learned(until, len(self.log), network.lesson(self._settings))
+        until = int(self.snapshot.past.id.max(initial=0))
+        up_to_date = Learned(until, len(self.log), network.lesson(self._settings, self._disowned))
         self._adopt(replace(network, learned=up_to_date if imported else Learned()))
         return kept
 

@@ -5,7 +5,12 @@ marker behind. It syncs with the card, so a second desktop sees it too.
 """
 
 import json
+from collections.abc import Sequence
 from functools import lru_cache
+
+from anki.collection import Collection
+
+from .sql import PAGE, database, id_list
 
 _KEY = "memaid"
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
@@ -16,17 +21,29 @@ _MOST_BYTES = 100
 def marked(custom_data: str, answers: int) -> str:
     """With the marker if it fits, and otherwise without it."""
     data = _parsed(custom_data)
-    if has_room(custom_data, answers):
+    if _has_room(custom_data, answers):
         return _dumped(data | {_KEY: answers})
     return _dumped({k: v for k, v in data.items() if k != _KEY}) if _KEY in data else custom_data
 
 
-def has_room(custom_data: str, answers: int) -> bool:
+def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
+    """Those of the cards whose last answer MemAid did not schedule.
+
+    A card with no room for a marker is left out: two desktops could not tell each other's dates.
+    """
+    query = "select id, reps, iif(json_valid(data), data ->> '$.cd', '') from cards where id in"
+    return [
+        card
+        for first in range(0, len(cards), PAGE)
+        for card, answers, data in database(col).all(
+            f"{query} ({id_list(cards[first : first + PAGE])})"
+        )
+        if _parsed(data).get(_KEY) != answers and _has_room(data, answers)
+    ]
+
+
+def _has_room(custom_data: str, answers: int) -> bool:
     return len(_dumped(_parsed(custom_data) | {_KEY: answers}).encode()) <= _MOST_BYTES
-
-
-def is_marked(custom_data: str, answers: int) -> bool:
-    return _parsed(custom_data).get(_KEY) == answers
 
 
 def _parsed(custom_data: str) -> dict[str, object]:

@@ -33,6 +33,18 @@ def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
     return Preset(options["id"], retention, maximum, easy_days)
 
 
+def retention_in_decks(col: Collection) -> list[tuple[str, float]]:
+    """With FSRS on, each desired retention in use and a deck that has it, the current one first."""
+    if not config_value(col, "fsrs"):
+        return []
+    current = col.decks.get_current_id()
+    decks = col.decks.all_names_and_ids(skip_empty_default=True, include_filtered=False)
+    examples: dict[float, str] = {}
+    for deck in sorted(decks, key=lambda deck: deck.id != current):
+        examples.setdefault(preset_of(col, deck.id, Settings()).retention, deck.name)
+    return [(name, retention) for retention, name in examples.items()]
+
+
 def decks_by_preset(col: Collection) -> dict[int, list[int]]:
     decks = defaultdict(list)
     for deck in col.decks.all():

@@ -41,7 +41,7 @@ class ProfileFiles:
         if log is self._stored and not self._unsaved:
             return
         with self._surviving_faults(self._store.path):
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self._make_folder()
             stored = self._stored if self._store.path.exists() else EMPTY_LOG
             self._store.save(log, stored, self._unsaved)
             self._stored, self._unsaved = log, []
@@ -56,7 +56,7 @@ class ProfileFiles:
     def save_network(self, network: Network, settings: Settings) -> None:
         if (path := self._network_path(network.kind)) not in self._from_newer_release:
             with self._surviving_faults(path):
-                self.folder.mkdir(parents=True, exist_ok=True)
+                self._make_folder()
                 write_network(path, network, settings)
 
     def replace_network(self, old: Network, start: Network | None, settings: Settings) -> Path:
@@ -64,7 +64,7 @@ class ProfileFiles:
 
         Raises `OSError` before anything is lost.
         """
-        self.folder.mkdir(parents=True, exist_ok=True)
+        self._make_folder()
         kept = _unused_name(self._network_path(old.kind), "replaced")
         write_network(kept, old, settings)
         if start is None:
@@ -73,6 +73,11 @@ class ProfileFiles:
             write_network(self._start_path(old.kind), start, settings)
         self._network_path(old.kind).unlink(missing_ok=True)
         return kept
+
+    def _make_folder(self) -> None:
+        """But never the add-on's own, which is missing only if the person deleted it."""
+        for folder in (self.folder.parent, self.folder):
+            folder.mkdir(exist_ok=True)
 
     def _network_path(self, kind: str) -> Path:
         return self.folder / f"{kind}.json"

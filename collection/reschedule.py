@@ -13,16 +13,18 @@ from anki.errors import NotFoundError
 
 from ..scheduler.days import day_of, now_ms
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.log import MANUAL, Log
+from ..scheduler.history import History
+from ..scheduler.manual_rows import dated_by_hand
 from ..scheduler.planner import Cards
-from ..scheduler.reschedule import Proposal, propose
+from ..scheduler.reschedule import Proposal, propose, replayable
 from ..scheduler.settings import Settings
-from ..scheduler.table import Bools, Ints, find, pick
+from ..scheduler.table import Bools, pick
 from .cards import day_zero, read_cards
 from .learner import Learner
-from .marker import has_room, is_marked, marked
+from .marker import dated_elsewhere, marked
 from .presets import with_subdecks
 from .review_log import rollover_hour
+from .yielding_writes import prepare_yielding_writes, update_cards_yielding
 
 UNDO_NAME = "MemAid Reschedule"
 _CARDS_AT_ONCE = 2000
@@ -46,16 +48,17 @@ def plan_reschedule(
     knowledge = learner.follow(col, settings, progress=progress)
     planner = knowledge.planner(settings)
     cards = read_cards(col, settings, planner.today, progress)
-    chosen = _chosen(col, cards, learner.log, settings, scope, planner.today)
-    return propose(planner, knowledge.calibrated, learner.history, cards, chosen, progress)
+    log, history = learner.snapshot.past, learner.history
+    chosen = _in_scope(col, cards, history, settings, scope, planner.today)
+    chosen &= replayable(cards, history, log, planner.today)
+    chosen &= ~dated_by_hand(log, cards.id, cards.due, knowledge.rollover_hour)
+    return propose(planner, knowledge.calibrated, history, cards, chosen, progress)
 
 
-def _chosen(
-    col: Collection, cards: Cards, log: Log, settings: Settings, scope: Scope, today: int
+def _in_scope(
+    col: Collection, cards: Cards, history: History, settings: Settings, scope: Scope, today: int
 ) -> Bools:
-    last_answer = _latest_id(log, log.is_answer, cards.id)
-    hand_set = _latest_id(log, log.kind == MANUAL, cards.id) > last_answer
-    chosen: Bools = cards.in_review & ~hand_set & settings.enabled
+    chosen: Bools = cards.in_review & settings.enabled
     chosen &= ~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))
     if scope.deck is not None:
         chosen &= np.isin(cards.deck, with_subdecks(col, (scope.deck,)))
@@ -64,19 +67,10 @@ def _chosen(
     if scope.not_yet_due:
         chosen &= cards.due > today
     if scope.answered_elsewhere_since is not None:
+        last_answer = pick(history.answers.id, history.last_row_of(cards.id))
         chosen &= last_answer >= scope.answered_elsewhere_since
-        for position in np.flatnonzero(chosen):
-            card = col.get_card(CardId(int(cards.id[position])))
-            # With no room for a marker, two desktops could not tell each other's dates.
-            data = card.custom_data
-            chosen[position] = has_room(data, card.reps) and not is_marked(data, card.reps)
+        chosen &= np.isin(cards.id, dated_elsewhere(col, cards.id[chosen].tolist()))
     return chosen
-
-
-def _latest_id(log: Log, rows: Bools, cards: Ints) -> Ints:
-    """Of the flagged rows of each card, or 0."""
-    logged, newest = np.unique(log.card[rows][::-1], return_index=True)
-    return pick(log.id[rows][::-1][newest], find(logged, cards))
 
 
 @dataclass
@@ -88,10 +82,14 @@ class Outcome:
 def apply_reschedule(
     col: Collection, proposal: Proposal, period: int, progress: Progress = no_progress
 ) -> Outcome:
-    """One undo step. A card that has changed since the proposal was made is left alone."""
+    """One undo step. A card that has changed since the proposal was made is left alone.
+
+    Only the date changes. The interval is what the card has earned, and makes it young or mature.
+    """
+    prepare_yielding_writes(col)
     moves, zero = proposal.moves(period), day_zero(col, day_of(now_ms(), rollover_hour(col)))
     seen = proposal.cards[moves.card]
-    columns = [seen.id, seen.due - zero, seen.answers, moves.due - zero, moves.interval]
+    columns = [seen.id, seen.due - zero, seen.answers, moves.due - zero]
     changes, moved, undo_step = OpChanges(), 0, None
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
@@ -100,7 +98,7 @@ def apply_reschedule(
         )
         if cards := [card for row in rows if (card := _moved_card(col, *row))]:
             undo_step = undo_step or col.add_custom_undo_entry(UNDO_NAME)
-            col.update_cards(cards)
+            update_cards_yielding(col, cards)
             # Anki keeps 30 undo steps, so each batch is merged before the next.
             changes = col.merge_undo_entries(undo_step)
             moved += len(cards)
@@ -108,7 +106,7 @@ def apply_reschedule(
 
 
 def _moved_card(
-    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, interval: int
+    col: Collection, card_id: CardId, old_due: int, answers: int, due: int
 ) -> Card | None:
     try:
         card = col.get_card(card_id)
@@ -122,5 +120,5 @@ def _moved_card(
         card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
     else:
         card.due = due
-    card.ivl, card.custom_data = interval, marked(card.custom_data, card.reps)
+    card.custom_data = marked(card.custom_data, card.reps)
     return card

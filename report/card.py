@@ -11,7 +11,7 @@ from ..collection.learner import Knowledge
 from ..scheduler.grades import BUTTONS
 from ..scheduler.history import History
 from ..scheduler.planner import Cards, Outlook
-from ..scheduler.rails import RAIL_NAMES
+from ..scheduler.rails import RAIL_NAMES, Rails
 from ..scheduler.settings import Settings
 from ..scheduler.table import Floats
 from .blocks import Block, chart, counted, note, series, table, verdict
@@ -37,8 +37,8 @@ def explain(decision: Decision, knowledge: Knowledge, settings: Settings) -> lis
             ),
             _curve(decision, knowledge),
         ]
-    elif decision.card.interval[0] and not decision.card.is_new[0]:
-        interval = counted(int(decision.card.interval[0]), "day")
+    elif days := int(decision.outlook.situation.interval[0]):
+        interval = counted(days, "day")
         opening = [
             verdict(
                 "The log does not hold this card's past, so it starts from its interval "
@@ -52,7 +52,7 @@ def explain(decision: Decision, knowledge: Knowledge, settings: Settings) -> lis
 
 def _steps(decision: Decision, settings: Settings) -> list[Block]:
     plan, today = decision.plan, int(decision.outlook.situation.day[0])
-    rails = decision.outlook.rails.binding(plan.wanted)[0]
+    rails = Rails.around(decision.outlook.situation, decision.card.maximum).binding(plan.wanted)[0]
     if settings.network == "classic":
         output = "The classic network's interval"
         factor = "Classic learns your grade factors in training, so they do not multiply here."

@@ -42,7 +42,9 @@ def samples(answers: Answers, settings: Settings) -> Samples:
 
 
 def _inputs(situation: Situation, grade: Ints) -> Floats:
-    columns = [situation.interval, situation.gap, situation.reviews, grade]
+    # A card that is relearning has lost its interval.
+    interval = np.where(situation.in_review, situation.interval, situation.interval > 0)
+    columns = [interval, situation.gap, situation.reviews, grade]
     return np.column_stack(columns).astype(np.float64)
 
 
@@ -96,7 +98,7 @@ class Classic(Network):
     def factor(self, presses: Floats, retention: Floats, settings: Settings) -> Floats:
         return np.ones(len(presses))  # the factors act through training
 
-    def lesson(self, settings: Settings) -> str:
+    def _shaping_settings(self, settings: Settings) -> str:
         return f"{sample_settings(settings)} {settings.grade_factors}"
 
     def wants_update(self, new_answers: int) -> bool:

@@ -12,7 +12,7 @@ from itertools import count as count_from
 from itertools import islice
 from typing import NamedTuple
 
-from .grades import AGAIN, EASY, GOOD, HARD
+from .grades import BUTTONS, GOOD
 
 Load = Callable[[int, int], Mapping[int, int]]
 """Cards due on each day from a first to a last day. Days with none may be left out."""
@@ -50,6 +50,17 @@ def days_in(ranges: Iterable[tuple[date, date]]) -> frozenset[int]:
     )
 
 
+class Buttons(NamedTuple):
+    """One answer's four intervals, before their days are chosen."""
+
+    answered: int
+    days: Sequence[int]
+    shortest: Sequence[int]
+    longest: Sequence[int]
+    maximum: int
+    seed: int
+
+
 class Wish(NamedTuple):
     """An interval that needs a day. All lengths are days after `answered`."""
 
@@ -59,7 +70,7 @@ class Wish(NamedTuple):
     limits: tuple[int, int]  # never give way
     seed: int
     siblings: Sequence[int] = ()  # their due days
-    taken: int | None = None  # the interval of the next button, best not repeated
+    taken: int | None = None  # an interval that the next button may get, best not repeated
 
 
 @dataclass(frozen=True)
@@ -132,27 +143,22 @@ class Calendar:
 
         return min(candidates, key=cost)
 
-    def choose_for_buttons(
-        self,
-        intervals: Sequence[int],
-        *,
-        shortest: Sequence[int],
-        longest: Sequence[int],
-        maximum: int,
-        seed: int,
-        siblings: Sequence[int] = (),
-    ) -> list[int]:
-        """Days for a card answered today, still in button order and within the maximum."""
+    def wish_for(self, button: int, buttons: Buttons) -> Wish:
+        """A button may not pass any day that its neighbour could get. So the order holds whatever
+        the load, and Reschedule can tell later which days would have done."""
+        taken, limits = None, (1, buttons.maximum)
+        if button > GOOD:
+            taken = max(self.candidates(self.wish_for(button - 1, buttons)))
+            limits = (taken, buttons.maximum)
+        elif button < GOOD:
+            taken = min(self.candidates(self.wish_for(button + 1, buttons)))
+            limits = (1, taken)
+        rails = (buttons.shortest[button], buttons.longest[button])
+        return Wish(buttons.answered, buttons.days[button], rails, limits, buttons.seed, (), taken)
 
-        def day_for(button: int, limits: tuple[int, int], taken: int | None = None) -> int:
-            rails = (shortest[button], longest[button])
-            wish = Wish(self.today, intervals[button], rails, limits, seed, siblings, taken)
-            return self.choose(wish)
-
-        good = day_for(GOOD, (1, maximum))
-        hard = day_for(HARD, (1, good), taken=good)
-        again = day_for(AGAIN, (1, hard), taken=hard)
-        return [again, hard, good, day_for(EASY, (good, maximum), taken=good)]
+    def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:
+        wishes = (self.wish_for(button, buttons) for button in range(len(BUTTONS)))
+        return [self.choose(wish._replace(siblings=siblings)) for wish in wishes]
 
     def spread(self, count: int, period: int) -> list[int]:
         """Days for a backlog, earliest first, that level the load over `period` days."""

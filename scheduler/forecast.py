@@ -17,7 +17,7 @@ from .grades import GOOD, LOWEST_PASS
 from .history import Answers, History
 from .planner import Cards, Outlook, Planner
 from .simulation import Simulation, draw_buttons, needs_step
-from .table import Floats, Ints, latest, pick
+from .table import Bools, Floats, Ints, latest, pick
 
 SAMPLED_CARDS = 2000
 _RECENT_ANSWERS = 5000
@@ -80,12 +80,10 @@ def forecast(
         chance[met] = judge.recall(person.memory[which[met]], day - person.cards.day[which[met]])
         return chance
 
-    def answer(which: Ints, day: int, button: Ints, in_review: Ints) -> None:
-        interval = scheduler.plan(which, day, in_review, button)[0].days[
-            np.arange(len(which)), button
-        ]
+    def answer(which: Ints, day: int, button: Ints, steps_on: Bools) -> None:
+        interval = scheduler.plan(which, day, button).days[np.arange(len(which)), button]
         for simulation in {id(s): s for s in (scheduler, person)}.values():
-            simulation.answer(which, day, button, interval)
+            simulation.answer(which, day, button, np.where(steps_on, 0, interval))
         due[which] = day + interval
 
     habits = _Habits(history, planner)
@@ -99,9 +97,9 @@ def forecast(
         recalled = random.random(len(which)) < chance_of_recall(which, day)
         shares = habits.next_presses[last_button[which]] * (habits.passing == recalled[:, None])
         button = draw_buttons(np.where(is_new[:, None], habits.first_presses, shares), random)
-        answer(which, day, button, ~is_new)
+        answer(which, day, button, steps_on := needs_step(button, is_new))
         last_button[which] = button
-        if len(again := which[needs_step(button, is_new)]):
+        if len(again := which[steps_on]):
             answer(again, day, np.full(len(again), GOOD), np.zeros(len(again), bool))
             last_button[again] = GOOD
         seconds = np.where(is_new, habits.new_seconds, np.where(recalled, *habits.review_seconds))
@@ -119,7 +117,7 @@ class _Habits:
     def __init__(self, history: History, planner: Planner) -> None:
         answers = history.answers
         self.passing = np.array(planner.settings.button_grades) >= LOWEST_PASS
-        self.next_presses = planner.trends.next_presses(planner.today)
+        self.next_presses = planner.trends.next_presses(np.arange(4), np.full(4, planner.today))
         opens_day = answers.first | answers.follows
         day_seconds = np.bincount(latest(opens_day), answers.seconds.clip(0, 600), len(answers))
 

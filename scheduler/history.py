@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from .days import DAY_MS, days_of
 from .grades import LOWEST_PASS
 from .log import LEARNING, RELEARNING, REVIEW, Snapshot
+from .manual_rows import interval_before_moves, next_deck_reset
 from .settings import Settings
 from .table import Bools, Floats, Ints, Table, find, latest, pick, previous
 
@@ -23,7 +24,8 @@ class Situation(Table):
     day: Ints
     deck: Ints
     first: Bools  # no earlier answer counts: the card is new, or its log starts here
-    interval: Ints  # its current interval; 0 until it graduates
+    in_review: Bools  # not new, and not in learning or relearning steps
+    interval: Ints  # what it has earned: 0 until it graduates, and in relearning what it forgot
     gap: Ints  # study days since its last answer
     reviews: Ints  # earlier answers that came after a gap
     lapses: Ints  # those of them that failed
@@ -34,7 +36,8 @@ class Situation(Table):
     @staticmethod
     def unseen(count: int) -> Situation:
         zeros = Situation(*np.zeros((len(fields(Situation)), count), np.int64))
-        return replace(zeros, first=np.ones(count, bool), log_seconds=np.zeros(count))
+        first = np.ones(count, bool)
+        return replace(zeros, first=first, in_review=~first, log_seconds=np.zeros(count))
 
     def after(self, grade: Ints, seconds: Floats | float = 0.0) -> Situation:
         """With one more answer counted."""
@@ -43,6 +46,7 @@ class Situation(Table):
             day=self.day,
             deck=self.deck,
             first=np.zeros_like(self.first),
+            in_review=self.in_review,
             interval=self.interval,
             gap=self.gap,
             reviews=self.reviews + is_review,
@@ -73,6 +77,7 @@ class Answers(Situation):
     follows: Bools  # the row above is this card's previous answer, a day or more ago
     delay: Floats  # real days since that answer
     reset_since: Bools
+    disowned_on: Ints  # the day on which its whole deck was reset, or 0
 
     @property
     def situation(self) -> Situation:
@@ -89,9 +94,19 @@ class Answers(Situation):
 
 
 @dataclass(frozen=True, eq=False)
+class MovedCards(Table):
+    """The cards whose latest log row is a move, in order of id."""
+
+    id: Ints
+    interval: Ints  # before the moves
+
+
+@dataclass(frozen=True, eq=False)
 class History:
     answers: Answers
     starts: Ints  # the rows at which a memory starts
+    moved: MovedCards = field(default_factory=lambda: MovedCards(*np.zeros((2, 0), np.int64)))
+    disowned: int = 0  # answers left out, because their deck was reset
 
     @classmethod
     def of(cls, answers: Answers) -> History:
@@ -99,7 +114,11 @@ class History:
 
     @classmethod
     def read(cls, snapshot: Snapshot, settings: Settings) -> History:
-        return cls.of(_answers(snapshot, settings))
+        """The person's own answers."""
+        answers, moved = read_answers(snapshot, settings)
+        if disowned := int(np.count_nonzero(answers.disowned_on)):
+            answers = answers[answers.disowned_on == 0]
+        return cls(answers, np.flatnonzero(answers.first), moved, disowned)
 
     @cached_property
     def lengths(self) -> Ints:
@@ -120,14 +139,20 @@ class History:
         return self.starts[self.starts.searchsorted(rows, "right") - 1]
 
 
-def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
-    order = snapshot.log.card.argsort(kind="stable")
-    day = days_of(snapshot.log.id, snapshot.rollover_hour)[order]
-    counts = snapshot.log.is_answer[order]
+def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, MovedCards]:
+    past = snapshot.past
+    order = np.flatnonzero(past.is_answer | past.is_move)
+    order = order[past.card[order].argsort(kind="stable")]
+    rows, row_day = past[order], days_of(past.id, snapshot.rollover_hour)[order]
+    is_move, unmoved = rows.is_move, interval_before_moves(rows)
+    after_move = previous(is_move) & (rows.card == previous(rows.card))
+    ends_in_move = is_move & (rows.card != np.append(rows.card[1:], rows.card[-1:] + 1))
+
+    counts = ~is_move
     if settings.ignore_history_before:
-        counts &= day >= settings.ignore_history_before.toordinal()
-    all_cards, all_resets = snapshot.log.card[order], np.cumsum(snapshot.log.is_reset[order])
-    log, day, resets = snapshot.log[order[counts]], day[counts], all_resets[counts]
+        counts &= row_day >= settings.ignore_history_before.toordinal()
+    all_resets = np.cumsum(rows.is_reset)
+    log, day, resets = rows[counts], row_day[counts], all_resets[counts]
 
     same_card = log.card == previous(log.card)
     same_card[:1] = False
@@ -137,10 +162,14 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
     first = ~same_card | relearnt | (resets != previous(resets))
     start = latest(first)
 
-    # The log names a step in place of the interval while a lapsed card relearns.
-    interval = np.where(
-        log.kind == LEARNING, 0, np.maximum(log.last_interval, log.kind == RELEARNING)
-    )
+    # A row's last interval is the card's, which moves rewrite. So it only starts a log, and after
+    # that a card has what its answers gave it. A relearning row names a step in its place.
+    inherited = np.where(after_move, previous(unmoved), rows.last_interval)[counts]
+    inherited = np.where(log.kind == LEARNING, 0, np.maximum(inherited, log.kind == RELEARNING))
+    given = np.maximum(log.interval, 0)
+    held = np.where(first, inherited, previous(given))
+    in_review = (held > 0) & (log.kind != LEARNING) & (log.kind != RELEARNING)
+    interval = held[latest(first | in_review)]
     days_apart = np.where(same_card, np.maximum(day - previous(day), 0), 0)
     # Where the log starts late, the card is taken to have been reviewed on time.
     gap = np.where(first, interval, days_apart)
@@ -152,10 +181,11 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
         total: Floats = values.cumsum() - values
         return total - total[start]
 
-    return Answers(
+    answers = Answers(
         day=day,
         deck=snapshot.deck_of(log.card),
         first=first,
+        in_review=in_review,
         interval=interval,
         gap=gap,
         reviews=sum_earlier(gap > 0),
@@ -168,9 +198,11 @@ def _answers(snapshot: Snapshot, settings: Settings) -> Answers:
         button=log.button - 1,
         last_button=previous(log.button) - 1,
         grade=grade,
-        given=np.maximum(log.interval, 0),
+        given=given,
         seconds=seconds,
         follows=days_apart > 0,
         delay=np.maximum((log.id - previous(log.id)) / DAY_MS, _SHORTEST_DELAY),
-        reset_since=resets != all_resets[all_cards.searchsorted(log.card, "right") - 1],
+        reset_since=resets != all_resets[rows.card.searchsorted(log.card, "right") - 1],
+        disowned_on=next_deck_reset(rows, row_day)[counts],
     )
+    return answers, MovedCards(rows.card[ends_in_move], unmoved[ends_in_move])

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
+from .days import now_ms
 from .table import Bools, Ints, Table, find, pick
 
 # The kinds of row, as Anki numbers them.
-LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL = range(5)
+LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL, RESCHEDULED = range(6)
+_CLOCK_SLACK_MS = 300_000  # Anki refuses to sync with a clock that is further off
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,12 @@ class Log(Table):
         return answer
 
     @property
+    def is_move(self) -> Bools:
+        """Set Due Date, Reset, or Anki's own rescheduling."""
+        move: Bools = (self.button == 0) & ((self.kind == MANUAL) | (self.kind == RESCHEDULED))
+        return move
+
+    @property
     def is_reset(self) -> Bools:
         """Set Due Date is also a manual row, but it keeps a factor."""
         reset: Bools = (self.kind == MANUAL) & (self.factor == 0) & (self.interval == 0)
@@ -54,6 +62,12 @@ class Snapshot:
     cards: Ints  # ascending ids
     decks: Ints  # the home deck of each of `cards`
     rollover_hour: int
+    taken_at: int = field(default_factory=now_ms)
+
+    @property
+    def past(self) -> Log:
+        """The log without the rows that a wrong clock has dated in the future."""
+        return self.log[: int(self.log.id.searchsorted(self.taken_at + _CLOCK_SLACK_MS))]
 
     def deck_of(self, cards: Ints) -> Ints:
         """0 for a deleted card."""

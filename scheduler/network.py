@@ -54,9 +54,12 @@ class Network(ABC):
     def factor(self, presses: Floats, retention: Floats, settings: Settings) -> Floats:
         """What `days` is multiplied by, given how often each button comes next, [card, button]."""
 
+    def lesson(self, settings: Settings, disowned: int) -> str:
+        """Changes when the settings, or a deck's reset, change what past answers teach."""
+        return self._shaping_settings(settings) + (f" without {disowned}" if disowned else "")
+
     @abstractmethod
-    def lesson(self, settings: Settings) -> str:
-        """Changes when the settings change what past answers teach."""
+    def _shaping_settings(self, settings: Settings) -> str: ...
 
     @abstractmethod
     def wants_update(self, new_answers: int) -> bool: ...
@@ -75,7 +78,7 @@ class Network(ABC):
         progress: Progress = no_progress,
     ) -> Self:
         """Learn on from here. `start` is the network that this person began with."""
-        answers, lesson = history.answers, self.lesson(settings)
+        answers, lesson = history.answers, self.lesson(settings, history.disowned)
         if self.learned.lesson != lesson:
             self = replace(self, weights=start.weights, learned=Learned())
         weights = self._fit(history, settings, start.weights, progress)
@@ -86,9 +89,9 @@ class Network(ABC):
         """If so, a short update will not do."""
         return len(history.answers) > 1.5 * self.learned.answers
 
-    def needs_training(self, answers: int, settings: Settings) -> bool:
+    def needs_training(self, answers: int, lesson: str) -> bool:
         """Whether a history of this many answers is worth a run of training."""
-        if self.learned.lesson != self.lesson(settings):
+        if self.learned.lesson != lesson:
             return True
         return self.wants_update(abs(answers - self.learned.answers))
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .due_day import Buttons
 from .grades import BUTTONS
 from .history import History, Situation
 from .network import Memory, Network
 from .rails import Rails
 from .settings import Settings
-from .table import Bools, Floats, Ints, Table, pick
+from .table import Bools, Floats, Ints, Table, find, pick
 from .trends import Trends
 
 _ANSWERS_AT_ONCE = 4096  # bounds memory, and how long other threads wait
@@ -45,10 +46,18 @@ class Plan(Table):
     network_days: Floats
     factor: Floats
     days: Ints  # within the rails, before the due day is chosen
+    shortest: Ints  # the rails, which the choice of day must keep too
+    longest: Ints
 
     @property
     def wanted(self) -> Floats:
         return self.network_days * self.factor
+
+    def buttons(self, situation: Situation, cards: Cards) -> list[Buttons]:
+        """What the choice of day needs of each card."""
+        seed = cards.id + situation.reviews
+        columns = situation.day, self.days, self.shortest, self.longest, cards.maximum, seed
+        return list(map(Buttons, *(column.tolist() for column in columns)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,35 +66,50 @@ class Outlook:
 
     last_rows: Ints  # in the history; -1 where the log does not tell the card's past
     situation: Situation
-    rails: Rails
 
     @classmethod
     def of(cls, cards: Cards, history: History, today: int) -> Outlook:
+        """From the log, so that no move of a card's date or interval changes it."""
         answers, rows = history.answers, history.last_row_of(cards.id)
-        logged = answers.card.searchsorted(cards.id, "right") - answers.card.searchsorted(cards.id)
-        # If answers are missing and the card has outgrown its log, the log's end is missing.
-        outgrown = cards.interval > 2 * np.maximum(pick(answers.given, rows), 1)
-        cut_short = cards.in_review & (cards.answers > logged) & outgrown
+        moved = find(history.moved.id, cards.id)
+        stated = np.where(moved < 0, cards.interval, pick(history.moved.interval, moved))
+        # The log's end is missing if the card was answered later, and has outgrown it.
+        dated_from = cards.due - cards.interval
+        cut_short = cards.in_review & (pick(answers.day, rows) < dated_from) & (dated_from <= today)
+        cut_short &= has_outgrown_log(cards, history, rows, stated)
         rows = np.where(cards.is_new | cut_short, -1, rows)
 
-        known = rows >= 0
-        interval = np.where(cards.is_new, 0, cards.interval)
-        guessed_day = np.where(cards.in_review, cards.due - interval, today)
-        gap = np.maximum(today - np.where(known, pick(answers.day, rows), guessed_day), 0)
-        last = answers[rows[known]]
-        past = Situation.unseen(len(cards))
-        past.put(known, last.after(last.grade, last.seconds))
+        # With no log, a card starts from its interval, and is taken to be no more than due.
+        interval = np.where(cards.is_new, 0, stated)
+        in_review = cards.in_review & (interval > 0)
+        gap = in_review * np.clip(interval + today - cards.due, 0, interval)
         situation = replace(
-            past, day=np.full(len(cards), today), deck=cards.deck, interval=interval, gap=gap
+            Situation.unseen(len(cards)), in_review=in_review, interval=interval, gap=gap
         )
-        rails = Rails.around(
-            interval=interval,
-            elapsed=gap,
-            in_review=cards.in_review,
-            is_due=cards.due <= today,
-            maximum=cards.maximum,
+        known = rows >= 0
+        last = answers[rows[known]]
+        graduated = cards.in_review[known] & (last.given > 0)
+        situation.put(
+            known,
+            replace(
+                last.after(last.grade, last.seconds),
+                in_review=graduated,
+                interval=np.where(graduated, last.given, last.interval),
+                gap=np.maximum(today - last.day, 0),
+            ),
         )
-        return cls(rows, situation, rails)
+        return cls(rows, replace(situation, day=np.full(len(cards), today), deck=cards.deck))
+
+
+def has_outgrown_log(cards: Cards, history: History, rows: Ints, interval: Ints) -> Bools:
+    """Whether answers after `rows` are missing, to judge by the interval that came next."""
+    answers, known = history.answers, rows >= 0
+    logged = answers.card.searchsorted(cards.id, "right") - answers.card.searchsorted(cards.id)
+    has_start = np.zeros(len(cards), bool)  # if not, that explains the missing answers
+    has_start[known] = answers.interval[history.start_of(rows[known])] == 0
+    outgrown = interval > 2 * np.maximum(pick(answers.given, rows), 1)
+    missing: Bools = has_start & (cards.answers > logged) & outgrown
+    return missing
 
 
 @dataclass(frozen=True)
@@ -98,14 +122,14 @@ class Planner:
     def plan_today(self, cards: Cards, history: History) -> tuple[Plan, Outlook]:
         outlook = Outlook.of(cards, history, self.today)
         memory = self.network.remember(history, outlook.last_rows, self.trends)
-        return self.plan(memory, outlook.situation, outlook.rails, cards.retention), outlook
+        return self.plan(memory, outlook.situation, cards.retention, cards.maximum), outlook
 
     def plan(
         self,
         memory: Memory,
         situation: Situation,
-        rails: Rails,
         retention: Floats,
+        maximum: Ints,
         pressed: Ints | None = None,
     ) -> Plan:
         """Given the button `pressed` on each card, only that button's figures mean anything."""
@@ -113,16 +137,13 @@ class Planner:
             np.ones((len(memory), len(BUTTONS)), bool) if pressed is None else _BOUND_BY[pressed]
         )
         network_days, factor = np.ones((2, *needed.shape))
-        grades, presses = (
-            np.array(self.settings.button_grades),
-            self.trends.next_presses(self.today),
-        )
+        grades = np.array(self.settings.button_grades)
         cards, buttons = needed.nonzero()
         for first in range(0, len(cards), _ANSWERS_AT_ONCE):
             card, button = (column[first : first + _ANSWERS_AT_ONCE] for column in (cards, buttons))
             after = self.network.answer(memory[card], situation[card], grades[button], self.trends)
             network_days[card, button] = self.network.days(after, retention[card])
-            factor[card, button] = self.network.factor(
-                presses[button], retention[card], self.settings
-            )
-        return Plan(network_days, factor, rails.apply(network_days * factor))
+            presses = self.trends.next_presses(button, situation.day[card])
+            factor[card, button] = self.network.factor(presses, retention[card], self.settings)
+        rails = Rails.around(situation, maximum)
+        return Plan(network_days, factor, rails.apply(network_days * factor), *rails.limits())

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .grades import AGAIN, EASY, GOOD, HARD
-from .table import Bools, Floats, Ints, Table
+from .history import Situation
+from .table import Floats, Ints, Table
 
 GOOD_CAP_DAYS, GOOD_CAP_GROWTH = 10, 4
 EASY_CAP_DAYS, EASY_CAP_GROWTH = 30, 6
@@ -23,13 +24,11 @@ class Rails(Table):
     maximum: Ints
 
     @classmethod
-    def around(
-        cls, *, interval: Ints, elapsed: Ints, in_review: Bools, is_due: Bools, maximum: Ints
-    ) -> Rails:
-        base = np.maximum(interval, elapsed)
+    def around(cls, cards: Situation, maximum: Ints) -> Rails:
+        base, is_due = np.maximum(cards.interval, cards.gap), cards.gap >= cards.interval
         return cls(
             # Good never shortens a review card, and lengthens one that is due.
-            good_floor=np.where(in_review, np.maximum(interval + is_due, 1), 1),
+            good_floor=np.where(cards.in_review, cards.interval + is_due, 1),
             good_cap=np.maximum(GOOD_CAP_DAYS, GOOD_CAP_GROWTH * base),
             easy_cap=np.maximum(EASY_CAP_DAYS, EASY_CAP_GROWTH * base),
             maximum=maximum,

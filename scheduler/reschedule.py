@@ -13,12 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from .calibrated.network import Calibrated
-from .due_day import Calendar, Wish, counted_in, days_in, fuzz_range
+from .due_day import Buttons, Calendar, Wish, counted_in, days_in, fuzz_range
 from .errors import Progress, no_progress
 from .history import History
-from .planner import Cards, Outlook, Planner
-from .rails import Rails
-from .table import Bools, Floats, Ints, Table
+from .log import REVIEW, Log
+from .planner import Cards, Outlook, Planner, has_outgrown_log
+from .table import Bools, Floats, Ints, Table, find
 
 _CARDS_AT_ONCE = 4000
 
@@ -27,7 +27,6 @@ _CARDS_AT_ONCE = 4000
 class Moves(Table):
     card: Ints  # positions among all cards
     due: Ints
-    interval: Ints
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,6 @@ class Proposal:
     cards: Cards
     today: int
     considered: int
-    last_day: Ints  # of each considered card's last answer
     due: Ints  # of all cards, with the backlog still where it was
     backlog: dict[int, Ints]  # by preset, the cards most at risk first
     calendars: dict[int, Calendar]
@@ -54,8 +52,21 @@ class Proposal:
     def moves(self, period: int) -> Moves:
         due = self.due_days(period)
         moved = np.flatnonzero(due != self.cards.due)
-        interval = np.clip(due[moved] - self.last_day[moved], 1, self.cards.maximum[moved])
-        return Moves(moved, due[moved], interval)
+        return Moves(moved, due[moved])
+
+
+def replayable(cards: Cards, history: History, log: Log, today: int) -> Bools:
+    """Whether the log tells all that was known at each card's last answer."""
+    rows = Outlook.of(cards, history, today).last_rows
+    known: Bools = rows >= 0
+    rows, last = rows[known], history.answers[rows[known]]
+    logged = log[find(log.id, last.id)]
+    # Where a log starts late, only a review on time can be told from its row alone.
+    guessed = last.first & (last.interval > 0) & (logged.kind != REVIEW)
+    before = np.where(last.first, -1, rows - 1)
+    after_hole = has_outgrown_log(cards[known], history, before, logged.last_interval)
+    known[known] = ~guessed & ~after_hole
+    return known
 
 
 def propose(
@@ -68,46 +79,46 @@ def propose(
 ) -> Proposal:
     """`cards` are all cards, since all add to the load. Only `chosen` ones may move."""
     today, active = planner.today, cards.in_review & ~cards.suspended
-    last_rows = Outlook.of(cards, history, today).last_rows
-    movable = np.flatnonzero(chosen & active & (last_rows >= 0))
-    last_day = np.zeros(len(cards), np.int64)
-    last_day[movable] = history.answers.day[last_rows[movable]]
+    movable = np.flatnonzero(chosen & active)
+    last_rows = history.last_row_of(cards.id)
+    diary = _Diary(cards, active, today, days_in(planner.settings.days_off))
 
-    def as_last_answered(first: int) -> tuple[Ints, Floats]:
-        progress(0.6 * first / len(movable))
+    def as_last_answered(first: int) -> tuple[list[Buttons], Floats]:
         part = movable[first : first + _CARDS_AT_ONCE]
         return _as_last_answered(planner, judge, history, cards[part], last_rows[part])
 
+    misplaced: list[tuple[int, Wish]] = []
+    overdue: list[tuple[float, int]] = []
+    firsts = range(0, len(movable), _CARDS_AT_ONCE)
     with ThreadPoolExecutor(2) as pool:  # numpy lets threads run side by side
-        parts = list(pool.map(as_last_answered, range(0, len(movable), _CARDS_AT_ONCE)))
-    wishes = np.concatenate([np.empty((0, 6), np.int64), *(rows for rows, _ in parts)])
-    recall = np.concatenate([[], *(chances for _, chances in parts)])
+        try:
+            for first, (offered, recall) in zip(
+                firsts, pool.map(as_last_answered, firsts), strict=True
+            ):
+                progress(0.6 * first / len(movable))
+                part = movable[first : first + _CARDS_AT_ONCE]
+                pressed = history.answers.button[last_rows[part]].tolist()
+                for card, button, buttons, chance in zip(
+                    part.tolist(), pressed, offered, recall.tolist(), strict=True
+                ):
+                    if (wish := diary.wish_unless_past(card, button, buttons)) is None:
+                        overdue.append((chance, card))
+                        diary.take_out(card)
+                    elif not diary.suits(card, wish):
+                        misplaced.append((card, wish))
+                        diary.take_out(card)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
-    answered, days, _, longest, _, _ = wishes.T
-    latest = np.minimum([fuzz_range(interval)[1] for interval in days.tolist()], longest)
-    overdue = answered + latest < today
-    at_risk = movable[overdue][np.argsort(recall[overdue], kind="stable")]
-    backlog = {
-        key: at_risk[cards.preset[at_risk] == key] for key in set(cards.preset[at_risk].tolist())
-    }
-
-    active[at_risk] = False
-    diary = _Diary(cards, active, today, days_in(planner.settings.days_off))
-    misplaced = [
-        (card, wish)
-        for card, (day, ideal, low, high, maximum, seed) in zip(
-            movable[~overdue].tolist(), wishes[~overdue].tolist(), strict=True
-        )
-        if diary.take_out_unless_suited(
-            card, wish := Wish(day, ideal, (low, high), (max(today - day, 1), maximum), seed)
-        )
-    ]
     for done, (card, wish) in enumerate(misplaced):
         if done % 2000 == 0:
             progress(0.6 + 0.4 * done / len(misplaced))
         diary.place(card, wish)
+    at_risk = np.array([card for _, card in sorted(overdue)], np.int64)
+    presets = cards.preset[at_risk]
+    backlog = {preset: at_risk[presets == preset] for preset in set(presets.tolist())}
     due = np.array(diary.due, np.int64)
-    return Proposal(cards, today, len(movable), last_day, due, backlog, diary.calendars)
+    return Proposal(cards, today, len(movable), due, backlog, diary.calendars)
 
 
 class _Diary:
@@ -130,14 +141,27 @@ class _Diary:
         for card in np.flatnonzero(entered & (sizes[note] > 1)).tolist():
             self._families.setdefault(self._note[card], set()).add(card)
 
-    def take_out_unless_suited(self, card: int, wish: Wish) -> bool:
-        preset, due = self._preset[card], self.due[card]
-        if due - wish.answered in self.calendars[preset].candidates(wish):
-            return False
-        self._loads[preset][due] -= 1
+    def wish_unless_past(self, card: int, button: int, buttons: Buttons) -> Wish | None:
+        """The reviewer's wish at the last answer, without the days that have gone by since."""
+        calendar = self.calendars[self._preset[card]]
+        wish = calendar.wish_for(button, buttons)
+        waited, (least, most) = calendar.today - wish.answered, wish.limits
+        if waited <= least:
+            return wish
+        latest = min(fuzz_range(wish.interval)[1], wish.rails[1], most)
+        if latest < waited and max(calendar.candidates(wish)) < waited:
+            return None
+        due = self.due[card] - wish.answered
+        still_good = due >= waited and due in calendar.candidates(wish)
+        return wish if still_good else wish._replace(limits=(waited, most))
+
+    def suits(self, card: int, wish: Wish) -> bool:
+        return self.due[card] - wish.answered in self.calendars[self._preset[card]].candidates(wish)
+
+    def take_out(self, card: int) -> None:
+        self._loads[self._preset[card]][self.due[card]] -= 1
         if family := self._families.get(self._note[card]):
             family.remove(card)
-        return True
 
     def place(self, card: int, wish: Wish) -> None:
         if (family := self._families.get(self._note[card])) is not None:
@@ -150,23 +174,13 @@ class _Diary:
 
 def _as_last_answered(
     planner: Planner, judge: Calibrated, history: History, cards: Cards, rows: Ints
-) -> tuple[Ints, Floats]:
-    """For each card, the fields of its wish and its chance of recall today."""
+) -> tuple[list[Buttons], Floats]:
+    """For each card, the intervals at its last answer, and its chance of recall today."""
     last, trends = history.answers[rows], planner.trends
     before = np.where(last.first, -1, rows - 1)
     memory = planner.network.remember(history, before, trends)
-    rails = Rails.around(
-        interval=last.interval,
-        elapsed=last.gap,
-        in_review=last.interval > 0,
-        is_due=last.gap >= last.interval,
-        maximum=cards.maximum,
-    )
-    days = planner.plan(memory, last.situation, rails, cards.retention, last.button).days
-    pressed = np.arange(len(rows)), last.button
-    shortest, longest = rails.limits()
+    plan = planner.plan(memory, last.situation, cards.retention, cards.maximum, last.button)
     if judge is not planner.network:
         memory = judge.remember(history, before, trends)
     after = judge.answer(memory, last.situation, last.grade, trends)
-    wishes = [last.day, days[pressed], shortest[pressed], longest[pressed], cards.maximum, cards.id]
-    return np.column_stack(wishes), judge.recall(after, np.maximum(planner.today - last.day, 0))
+    return plan.buttons(last, cards), judge.recall(after, np.maximum(planner.today - last.day, 0))

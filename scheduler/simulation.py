@@ -10,7 +10,6 @@ from .grades import AGAIN, GOOD
 from .history import Situation
 from .network import Memory
 from .planner import Plan, Planner
-from .rails import Rails
 from .table import Bools, Floats, Ints
 
 
@@ -35,28 +34,18 @@ class Simulation:
         gap = np.where(last.first & (last.interval == 0), 0, day - last.day)
         return replace(last, day=np.full(len(cards), day), gap=gap)
 
-    def plan(
-        self, cards: Ints, day: int, in_review: Bools, pressed: Ints | None = None
-    ) -> tuple[Plan, Rails]:
-        """For cards that are due."""
-        now = self.situation(cards, day)
-        rails = Rails.around(
-            interval=now.interval,
-            elapsed=now.gap,
-            in_review=in_review,
-            is_due=in_review,
-            maximum=self.maximum[cards],
-        )
-        return self.planner.plan(
-            self.memory[cards], now, rails, self.retention[cards], pressed
-        ), rails
+    def plan(self, cards: Ints, day: int, pressed: Ints | None = None) -> Plan:
+        now, retention = self.situation(cards, day), self.retention[cards]
+        return self.planner.plan(self.memory[cards], now, retention, self.maximum[cards], pressed)
 
-    def answer(self, cards: Ints, day: int, button: Ints, interval: Ints) -> None:
+    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+        """`given` is 0 for a step."""
         now = self.situation(cards, day)
         grade = np.array(self.planner.settings.button_grades)[button]
         network, trends = self.planner.network, self.planner.trends
         self.memory[cards] = network.answer(self.memory[cards], now, grade, trends)
-        self.cards.put(cards, replace(now.after(grade), interval=interval))
+        interval = np.where(given > 0, given, now.interval)
+        self.cards.put(cards, replace(now.after(grade), in_review=given > 0, interval=interval))
 
 
 def needs_step(button: Ints, is_new: Bools) -> Bools:
@@ -76,7 +65,7 @@ def ladder(planner: Planner, buttons: list[int], retention: float) -> Plan:
     simulation, card = Simulation.of_new_cards(planner, 1, retention), np.array([0])
     day, plans = planner.today, []
     for button in buttons:
-        plans.append(simulation.plan(card, day, ~simulation.cards.first)[0])
+        plans.append(simulation.plan(card, day))
         interval = plans[-1].days[:, button]
         simulation.answer(card, day, np.array([button]), interval)
         day += int(interval[0])

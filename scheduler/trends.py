@@ -96,10 +96,9 @@ class Trends:
             grade_share=self._grade_share[_occasion(situation), day, grade],
         )
 
-    def next_presses(self, day: int) -> Floats:
-        """How often each button follows each at the next review, [pressed, next]."""
-        pressed = np.arange(len(BUTTONS))
-        presses: Floats = self._next_button.latest(300, pressed, 0 * pressed + day) + _USUAL_PRESSES
+    def next_presses(self, pressed: Ints, day: Ints) -> Floats:
+        """How often each button has followed these at the next review, [pressed, next]."""
+        presses: Floats = self._next_button.latest(300, pressed, day) + _USUAL_PRESSES
         return presses
 
 

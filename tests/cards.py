@@ -79,6 +79,15 @@ def answer_without_memaid(col, card_id, button, change_states=None):
     time.sleep(0.002)  # a log row's id is its millisecond
 
 
+def let_days_pass(col, days):
+    """Moves the past back. Filtered decks must be empty."""
+    col.db.execute("update revlog set id = id - ?", days * DAY_MS)
+    col.db.execute("update cards set due = due - ? where queue in (2, 3)", days)
+    col.db.execute(
+        "update cards set data = json_replace(data, '$.lrt', data ->> '$.lrt' - ?)", days * 86_400
+    )
+
+
 def all_cards(col):
     """Without the stamps that a sync or an undo renews."""
     columns = "id, did, type, queue, due, ivl, factor, reps, lapses, left, odue, odid, flags, data"

@@ -2,9 +2,12 @@
 
 from pathlib import Path
 
+from cards import answer_without_memaid
+
 from memaid.collection.answering import decide
 from memaid.collection.learner import Learner
 from memaid.collection.profile_files import ProfileFiles
+from memaid.collection.states import override
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.settings import Settings
 
@@ -25,6 +28,11 @@ def decision(col, card, settings=DEFAULTS, learner=None):
     knowledge = (learner or learner_for(col, settings)).follow(col, settings)
     planner = knowledge.planner(settings)
     return decide(col, card, planner, knowledge.rollover_hour, knowledge.decks_by_preset)
+
+
+def answer_with_memaid(col, card, button, learner=None, settings=DEFAULTS):
+    days = decision(col, card, settings, learner).days
+    answer_without_memaid(col, card, button, lambda states, it: override(states, days, it))
 
 
 def intervals(col, card, settings=DEFAULTS, learner=None):

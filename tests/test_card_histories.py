@@ -5,11 +5,21 @@ from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, answer_without_memaid, filtered_deck, log_row, set_options
+from cards import (
+    add_new,
+    add_review,
+    answer_without_memaid,
+    filtered_deck,
+    let_days_pass,
+    log_row,
+    set_options,
+)
 from planning import decision, intervals, learner_for
 
 from memaid.collection.presets import preset_of
+from memaid.collection.states import override
 from memaid.scheduler import classic
+from memaid.scheduler.errors import no_progress
 from memaid.scheduler.history import History
 from memaid.scheduler.log import Log, Snapshot
 from memaid.scheduler.settings import NETWORKS, Settings
@@ -118,10 +128,80 @@ def test_pitfall_10_days_follow_the_local_rollover_across_clock_changes(monkeypa
 
 
 @both_networks
-def test_pitfall_10_an_answer_from_the_future_gives_no_negative_days(col, settings):
-    made = decision(col, add_review(col, elapsed=-3), settings)
-    assert made.outlook.situation.gap[0] == 0
-    assert min(made.days) >= 1
+def test_a_row_dated_in_the_future_is_ignored(col, settings):
+    clean, spoilt = add_review(col), col.get_card(add_review(col))
+    log_row(col, spoilt.id, -365, 3, 50, 20, 1)
+    spoilt.reps, spoilt.ivl, spoilt.due = 5, 50, col.sched.today + 415
+    col.update_card(spoilt)
+    assert intervals(col, spoilt.id, settings) == intervals(col, clean, settings)
+
+
+def test_with_a_row_in_the_future_an_undo_costs_no_training(sample_col):
+    log_row(sample_col, card := add_review(sample_col), -365, 3, 50, 20, 1)
+    learner = learner_for(sample_col, train=True)
+    before = learner.knowledge.calibrated
+    answer_without_memaid(sample_col, card, 3)
+    learner.follow(sample_col, Settings())
+    sample_col.undo()
+    assert learner.follow(sample_col, Settings()).calibrated is before
+
+
+@both_networks
+@pytest.mark.parametrize("fsrs", [False, True])
+def test_a_new_card_given_a_date_is_still_new(col, settings, fsrs):
+    col.set_config("fsrs", fsrs)
+    dated, new = add_new(col), add_new(col)
+    for days in ("100", "200!"):
+        col.sched.set_due_date([dated], days)
+        time.sleep(0.002)
+    let_days_pass(col, 400)
+    assert intervals(col, dated, settings) == intervals(col, new, settings)
+    for card in (dated, new):
+        answer_without_memaid(col, card, 4, lambda states, it: override(states, [1, 2, 3, 4], it))
+    let_days_pass(col, 4)
+    assert intervals(col, dated, settings) == intervals(col, new, settings)
+
+
+@both_networks
+@pytest.mark.parametrize("fsrs", [False, True])
+@pytest.mark.parametrize("elapsed", [5, 20, 300])
+def test_no_move_changes_a_cards_buttons(col, settings, fsrs, elapsed):
+    col.set_config("fsrs", fsrs)
+    left, *moved = (add_review(col, elapsed=elapsed) for _ in range(5))
+    col.sched.set_due_date([moved[0]], "0")
+    col.sched.set_due_date([moved[1]], "500!")
+    for card, interval in zip(moved[2:], (2, 900), strict=True):  # as add-ons do, with no row
+        due = col.sched.today - elapsed + interval
+        col.db.execute("update cards set ivl = ?, due = ? where id = ?", interval, due, card)
+    for _ in range(2):  # the row of the next answer names the moved interval
+        expected = intervals(col, left, settings)
+        assert [intervals(col, card, settings) for card in moved] == [expected] * 4
+        for card in (left, *moved):
+            answer_without_memaid(col, card, 3, lambda s, it: override(s, [1, 9, 30, 40], it))
+        let_days_pass(col, 30)
+
+
+def test_set_due_date_leaves_a_card_with_no_log_its_interval(col):
+    left, moved = (add_review(col, past=None) for _ in range(2))
+    col.sched.set_due_date([moved], "0!")
+    assert intervals(col, moved) == intervals(col, left)
+
+
+@both_networks
+def test_a_reset_deck_forgets_its_previous_owner(col, sample_col, settings):
+    learner = learner_for(sample_col, settings, train=True)
+    sample_col.sched.schedule_cards_as_new(sample_col.find_cards("is:review"))
+    cards = add_review(col), add_review(sample_col)
+    learner.follow(sample_col, settings)
+    learner.train(lambda _afresh: no_progress)
+    alone = decision(col, cards[0], settings, learner_for(col, settings, train=True))
+    beside = decision(sample_col, cards[1], settings, learner)
+    assert beside.plan.wanted == pytest.approx(alone.plan.wanted)
+
+
+def test_resetting_one_hard_card_keeps_its_lapses_as_evidence(col):
+    col.sched.schedule_cards_as_new([add_review(col, past=((1, 1), (1, 1)))])
+    assert len(learner_for(col).history.answers) == 3
 
 
 @both_networks

@@ -198,7 +198,7 @@ def test_expected_factor(tuned):
 def test_a_changed_factor_applies_to_classics_past_samples(sample_history):
     usual = trained("classic", sample_history)
     doubled = Settings(grade_factors=tuple(2 * factor for factor in DEFAULTS.grade_factors))
-    assert usual.needs_training(usual.learned.answers, doubled)
+    assert usual.needs_training(usual.learned.answers, usual.lesson(doubled, 0))
     retrained = usual.trained(sample_history, doubled, start=shipped("classic"))
     inputs = np.array([[10.0, 10, 2, 4]])
     assert retrained.days(inputs, None) / usual.days(inputs, None) == pytest.approx(2, rel=0.15)

@@ -1,6 +1,7 @@
 """Seeded property tests of the guard rails and the choice of day."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,7 +9,8 @@ from cards import add_new, add_review, set_options
 from planning import DEFAULTS, decision, learner_for
 
 from memaid.collection.cards import read_cards
-from memaid.scheduler.due_day import Calendar, Wish, fuzz_range
+from memaid.scheduler.due_day import Buttons, Calendar, Wish, fuzz_range
+from memaid.scheduler.history import Situation
 from memaid.scheduler.rails import Rails
 
 MONDAY = 739_621
@@ -17,18 +19,18 @@ MONDAY = 739_621
 def random_cards(seed, count):
     random = np.random.default_rng(seed)
     interval, elapsed, maximum = np.exp(random.uniform(-1, 10, (3, count))).astype(int)
-    in_review, is_due = random.random((2, count)) < 0.7
-    cards = {"interval": interval, "elapsed": elapsed, "in_review": in_review, "is_due": is_due}
-    cards["maximum"] = maximum + 1
-    return cards, np.exp(random.uniform(-5, 14, (count, 4))), random
+    in_review = (random.random(count) < 0.7) & (interval > 0)
+    cards = replace(Situation.unseen(count), interval=interval, gap=elapsed, in_review=in_review)
+    wanted = np.exp(random.uniform(-5, 14, (count, 4)))
+    return {"cards": cards, "maximum": maximum + 1}, wanted, random
 
 
-def assert_rails_hold(days, interval, elapsed, in_review, is_due, maximum):
-    base = np.maximum(interval, elapsed)
+def assert_rails_hold(days, cards, maximum):
+    base, is_due = np.maximum(cards.interval, cards.gap), cards.gap >= cards.interval
     assert_ordered(days, maximum)
     assert np.all(days[:, 2] <= np.maximum(10, 4 * base))
     assert np.all(days[:, 3] <= np.maximum(30, 6 * base))
-    assert np.all((days[:, 2] >= np.minimum(interval + is_due, maximum))[in_review])
+    assert np.all((days[:, 2] >= np.minimum(cards.interval + is_due, maximum))[cards.in_review])
 
 
 def assert_ordered(days, maximum):
@@ -41,7 +43,7 @@ def choose_all(calendar, cards, wanted):
     return np.array(
         [
             calendar.choose_for_buttons(
-                days, shortest=low, longest=high, maximum=int(cards["maximum"][k]), seed=k
+                Buttons(MONDAY, days, low, high, int(cards["maximum"][k]), seed=k)
             )
             for k, (days, low, high) in enumerate(rows)
         ]
@@ -62,7 +64,7 @@ def test_planning_only_the_pressed_button_gives_the_same_days(sample_col):
     whole, outlook = planner.plan_today(cards, learner.history)
     memory = planner.network.remember(learner.history, outlook.last_rows, planner.trends)
     pressed = np.arange(len(cards)), np.arange(len(cards)) % 4
-    part = planner.plan(memory, outlook.situation, outlook.rails, cards.retention, pressed[1])
+    part = planner.plan(memory, outlook.situation, cards.retention, cards.maximum, pressed[1])
     assert part.days[pressed] == pytest.approx(whole.days[pressed], abs=1)
 
 

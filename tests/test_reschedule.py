@@ -1,14 +1,27 @@
+import random
 from collections import Counter
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, answer_without_memaid, filtered_deck, log_ids
-from planning import DEFAULTS, decision, learner_for
+from cards import (
+    STEADY,
+    add_new,
+    add_review,
+    all_cards,
+    answer_without_memaid,
+    filtered_deck,
+    let_days_pass,
+    log_ids,
+    log_row,
+    set_options,
+)
+from planning import DEFAULTS, answer_with_memaid, intervals, learner_for
 
 from memaid.collection import reschedule
 from memaid.collection.reschedule import Scope, apply_reschedule, plan_reschedule
 from memaid.collection.states import override
+from memaid.collection.yielding_writes import prepare_yielding_writes
 from memaid.scheduler.settings import NETWORKS, Settings
 
 EVERYTHING = Scope()
@@ -89,22 +102,91 @@ def test_pitfall_6_inside_a_filtered_deck(sample_col):
     assert run(col)
     col.sched.empty_filtered_deck(deck)
     answered = (
-        "select due, ivl, (select max(id) from revlog where cid = c.id) from cards c where type = 2"
+        "select due, (select max(id) from revlog where cid = c.id) from cards c where type = 2"
     )
-    due, interval, last_answer = np.array(col.db.all(answered)).T
-    last_day = col.sched.today - (col.sched.day_cutoff - last_answer // 1000) // 86400
-    assert np.all(due > last_day)
-    assert np.array_equal(due - interval, last_day)
+    due, last_answer = np.array(col.db.all(answered)).T
+    assert np.all(due > col.sched.today - (col.sched.day_cutoff - last_answer // 1000) // 86400)
     assert run(col) == set()
 
 
-def test_a_date_that_memaid_has_just_set_is_kept(col):
-    for button, card in [(button, add_review(col)) for button in (2, 3, 4)]:
-        days = decision(col, card).days
-        answer_without_memaid(
-            col, card, button, lambda states, it, days=days: override(states, days, it)
-        )
-    assert run(col) == set()
+def test_a_move_changes_the_date_and_nothing_else(sample_col):
+    col, rest = sample_col, "id, nid, did, type, queue, ivl, factor, reps, lapses, left, flags"
+    let_days_pass(col, 30)
+    cards, learner = col.find_cards("is:review")[::10], learner_for(col)
+
+    def state():
+        buttons = [intervals(col, card, learner=learner) for card in cards]
+        return col.db.all(f"select {rest} from cards"), buttons
+
+    before = state()
+    assert len(run(col)) > 400
+    assert state() == before
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_run_of_answers_nothing_moves(col, kind, seed):
+    dice, today = random.Random(seed), date.today()
+    days_off = ((today + timedelta(9), today + timedelta(40)),) if seed == 3 else ()
+    settings = Settings(network=kind, days_off=days_off)
+    col.set_config("fsrs", seed % 2 == 1)
+    set_options(col, "No steps", new={"delays": []}, lapse={"delays": []})
+    set_options(col, "Long steps", new={"delays": [10, 1440]}, lapse={"delays": [10, 2880]})
+    set_options(col, "Capped", rev={"maxIvl": 25}, easyDaysPercentages=[1, 0, 0, 0.5, 1, 0, 1])
+    cards = []
+    for deck in ("Default", "No steps", "Long steps", "Capped"):
+        cards += add_new(col, deck, siblings=True)
+        for past in (None, STEADY, ((1, 1), (2, 3)), ((3, 3), (20, 3), (90, 4), (300, 3))):
+            interval = dice.choice([2, 20, 700])
+            cards.append(
+                add_review(col, deck, past, interval, round(interval * dice.uniform(0, 3)))
+            )
+    col.db.execute("delete from revlog where cid = ? and ivl > 20", cards[-1])  # a log cut short
+    col.sched.set_due_date(dice.sample(cards, 4), "3!")
+    learner, answered = learner_for(col, settings), set()
+    for _ in range(1 if days_off else 3):
+        let_days_pass(col, 7 * dice.randint(1, 4))  # whole weeks, for the sake of easy days
+        for card in dice.choices(cards, k=45):
+            answer_with_memaid(col, card, dice.choice([1, 1, 2, 3, 3, 3, 4]), learner, settings)
+            answered.add(card)
+        scope = Scope(cards=list(answered), not_yet_due=True)
+        proposal = plan_reschedule(col, learner, settings, scope)
+        assert proposal.considered > 5
+        assert len(proposal.moves(7)) == 0
+
+
+def old_row(col, card, interval, when=date(2024, 3, 1)):
+    """As Anki 24.04 logged a move with FSRS on."""
+    log_row(col, card, (date.today() - when).days, 0, interval, 20, 4, factor=544)
+
+
+def test_old_ankis_own_rescheduling_is_no_date_set_by_hand(col):
+    elapsed = (date.today() - date(2024, 2, 20)).days
+    by_anki, by_hand, forced = (add_review(col, elapsed=elapsed) for _ in range(3))
+    for card, interval, due in ((by_anki, 35, 35), (by_hand, 20, 70), (forced, 60, 70)):
+        old_row(col, card, interval)
+        due += col.sched.today - elapsed
+        col.db.execute("update cards set ivl = ?, due = ? where id = ?", interval, due, card)
+    assert run(col) == {by_anki}
+
+
+def test_an_old_anki_still_in_use_gives_itself_away_by_dates_in_the_past(col):
+    col.set_config("fsrs", True)
+    by_anki = {add_review(col, elapsed=15): interval for interval in (6, 400)}
+    for card, interval in by_anki.items():
+        old_row(col, card, interval, date.today() - timedelta(2))
+        due = col.sched.today - 15 + interval
+        col.db.execute("update cards set ivl = ?, due = ? where id = ?", interval, due, card)
+    col.sched.set_due_date([add_review(col, elapsed=15) for _ in range(2)], "385")
+    assert run(col) == set(by_anki)
+
+
+def test_a_move_keeps_the_earlier_undo_steps(col):
+    misplaced(col)
+    prepare_yielding_writes(col)
+    answer_without_memaid(col, add_new(col), 3)
+    assert run(col)
+    assert [col.undo().operation for _ in range(2)] == ["MemAid Reschedule", "Answer Card"]
 
 
 def test_a_card_answered_after_the_preview_is_left_alone(col):

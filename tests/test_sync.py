@@ -1,17 +1,20 @@
 """Two collections and Anki's own sync server."""
 
+import os
 import random
 import shutil
+import subprocess
+import sys
 import time
 
 import pytest
 from cards import add_review, all_cards, answer_without_memaid, log_ids
-from planning import DEFAULTS, decision, learner_for
+from planning import DEFAULTS, answer_with_memaid, learner_for
 from sync_server import USERS, Device, running_server
 
 from memaid.collection.reschedule import Scope, apply_reschedule, plan_reschedule
 from memaid.collection.saved_settings import keep_later_settings, load_settings, save_settings
-from memaid.collection.states import override
+from memaid.collection.yielding_writes import prepare_yielding_writes
 
 AFTER_SYNC = Scope(answered_elsewhere_since=int(time.time() * 1000), not_yet_due=True)
 
@@ -33,11 +36,6 @@ def pairs(col, tmp_path):
         yield made
         for device in (device for pair in made for device in pair):
             device.col.close()
-
-
-def answer_with_memaid(col, card, button, learner=None):
-    days = decision(col, card, learner=learner).days
-    answer_without_memaid(col, card, button, lambda states, it: override(states, days, it))
 
 
 def correct(col, settings=DEFAULTS):
@@ -103,11 +101,68 @@ def test_pitfall_4_a_phone_review_counts_once_and_its_correction_syncs(pairs):
         phone.col.get_card(on_phone).due,
         DEFAULTS.overridden({"desired_retention": 0.97}),
     )
-    time.sleep(1.1)  # so that the correction is the later write
     assert correct(desktop.col, demanding) == 1
     desktop.sync()
     phone.sync()
     assert phone.col.get_card(on_phone).due == desktop.col.get_card(on_phone).due < ankis_date
+
+
+MOVE_AND_DIE = """
+import os, sys
+from anki.collection import Collection
+from test_sync import move_all
+move_all(Collection(sys.argv[1]))
+os.kill(os.getpid(), 9)
+"""
+
+
+def move_all(col):
+    proposal = plan_reschedule(col, learner_for(col), DEFAULTS, Scope())
+    assert apply_reschedule(col, proposal, 7).moved == 12
+
+
+@pytest.mark.parametrize("first_to_sync", ["desktop", "phone"])
+@pytest.mark.parametrize("then", ["nothing", "redo", "kill"])
+def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
+    desktop, phone = pairs[0]
+    lapsed, suspended, flagged, *_ = phone.col.find_cards("")
+    answer_without_memaid(phone.col, lapsed, 1)
+    phone.col.sched.suspend_cards([suspended])
+    phone.col.set_user_flag_for_cards(2, [flagged])
+    for device in (desktop, phone):  # the cards were last touched long ago, the edits a minute ago
+        device.col.db.execute("update cards set mod = iif(usn = -1, mod - 60, 1000)")
+    edits = all_cards(phone.col)[:3]
+    if then == "kill":
+        desktop.col.close()
+        command = [sys.executable, "-c", MOVE_AND_DIE, desktop.col.path]
+        variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        assert subprocess.run(command, env=variables, check=False).returncode == -9
+        desktop.col.reopen()
+    else:
+        move_all(desktop.col)
+    if then == "redo":
+        desktop.col.undo()
+        desktop.col.redo()
+    moves = all_cards(desktop.col)[3:]
+    assert moves != all_cards(phone.col)[3:]
+    for device in [desktop, phone] * 2 if first_to_sync == "desktop" else [phone, desktop] * 2:
+        device.sync()
+    assert all_cards(desktop.col) == all_cards(phone.col) == edits + moves
+
+
+def test_only_a_move_yields_and_preparing_for_one_changes_nothing(pairs):
+    desktop, _ = pairs[0]
+    col, card = desktop.col, desktop.col.find_cards("")[0]
+    col.fix_integrity()  # the last check must then find nothing more
+    col.db.execute("update cards set mod = 1000")
+    before = col.mod
+    prepare_yielding_writes(col)
+    assert col.mod == before
+    move_all(col)
+    col.sched.set_due_date([card], "3")
+    assert col.db.list("select id from cards where mod != 1001") == [card]
+    assert col.fix_integrity()[1]
+    assert not col.db.scalar("select count() from sqlite_master where type = 'trigger'")
 
 
 def test_two_desktops_do_not_rewrite_each_others_cards(pairs):

@@ -30,12 +30,12 @@ def rail_shares(planner: Planner, history: History) -> list[str]:
     rows = history.last_rows[history.answers.given[history.last_rows] > 0]
     last, yes = history.answers[rows], np.ones(len(rows), bool)
     after = last.after(last.grade, last.seconds)
-    due = replace(after, day=0 * rows + planner.today, interval=last.given, gap=last.given)
-    rails = Rails.around(
-        interval=due.gap, elapsed=due.gap, in_review=yes, is_due=yes, maximum=yes * 36500
+    due = replace(
+        after, day=0 * rows + planner.today, in_review=yes, interval=last.given, gap=last.given
     )
+    rails = Rails.around(due, yes * 36500)
     memory = planner.network.remember(history, rows, planner.trends)
-    ours = rails.binding(planner.plan(memory, due, rails, yes * RETENTION).wanted)
+    ours = rails.binding(planner.plan(memory, due, yes * RETENTION, rails.maximum).wanted)
 
     model = Fsrs(optimise_on(history, ROLLOVER_HOUR), len(history.starts))
     model.follow(history)

@@ -10,6 +10,7 @@ import faulthandler
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -76,7 +77,7 @@ class RealAnki:
             if done.returncode or not result.exists():
                 raise RuntimeError(
                     f"Anki exited with {done.returncode}:\n"
-                    f"{done.stdout[-3000:]}{done.stderr[-6000:]}"
+                    f"{re.sub('Qt warning.*' + os.linesep, '', done.stdout)[-3000:]}{done.stderr[-6000:]}"
                 )
             return json.loads(result.read_text(encoding="utf-8"))
 

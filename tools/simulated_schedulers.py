@@ -93,7 +93,7 @@ class MemAid:
             shipped(kind), self._settings, Trends(self._recorder.answers()), FIRST_DAY
         )
         self._simulation = Simulation.of_new_cards(planner, cards, retention)
-        self._in_review, self._diary = np.zeros(cards, bool), Diary()
+        self._diary = Diary()
         self._last_button = np.zeros(cards, np.int64)
         self._recent = [self._recorder.answers()]
         self._last_training = FIRST_DAY
@@ -104,7 +104,7 @@ class MemAid:
         if network.kind == "classic":
             due, network = day >= self._last_training + 30, replace(network, learned=Learned())
         else:
-            due = network.needs_training(self._recorder.rows, settings)
+            due = network.needs_training(self._recorder.rows, network.lesson(settings, 0))
         if due:
             history, self._last_training = History.of(self._recorder.answers()), day
             network = network.trained(history, settings, start=shipped(network.kind))
@@ -119,10 +119,10 @@ class MemAid:
     def answer(self, cards: Ints, day: int, button: Ints, steps_on: Bools) -> Ints:
         simulation, pressed = self._simulation, (np.arange(len(cards)), button)
         now = simulation.situation(cards, day)
-        plan, rails = simulation.plan(cards, day, self._in_review[cards], button)
-        shortest, longest = (limit[pressed] for limit in rails.limits())
+        plan = simulation.plan(cards, day, button)
+        shortest, longest = plan.shortest[pressed], plan.longest[pressed]
         interval = self._diary.place(cards, day, plan.days[pressed], steps_on, shortest, longest)
-        simulation.answer(cards, day, button, np.where(steps_on & (now.interval == 0), 0, interval))
+        simulation.answer(cards, day, button, np.where(steps_on, 0, interval))
 
         grade, ids = (
             np.array(self._settings.button_grades)[button],
@@ -141,10 +141,11 @@ class MemAid:
                 follows=now.gap > 0,
                 delay=1.0 * now.gap,
                 reset_since=ids < 0,
+                disowned_on=0 * ids,
             )
         )
         self._recorder.add(cards, day, button, interval, steps_on)
-        self._in_review[cards], self._last_button[cards] = ~steps_on, button
+        self._last_button[cards] = button
         return interval
 
 

@@ -72,7 +72,7 @@ class Calibrated(Network):
         chances: Floats = replay.predict(self.weights, history, rows, trends).mean(axis=0)
         return chances
 
-    def lesson(self, settings: Settings) -> str:
+    def _shaping_settings(self, settings: Settings) -> str:
         return sample_settings(settings)
 
     def wants_update(self, new_answers: int) -> bool:
