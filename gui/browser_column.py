@@ -26,25 +26,25 @@ def add_column(columns: dict[str, Column]) -> None:
     )
 
 
-def row_filler(session: Session) -> Callable[[ItemId, bool, CellRow, Sequence[str]], None]:
-    def text(item: int, is_note: bool) -> str:
-        if not (knowledge := session.knowledge):
-            return ""
-        col, settings, today = session.col, session.settings, knowledge.today()
-        chances = (
-            recall_now(
-                knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour)
-            )
-            for card in (col.card_ids_of_note(NoteId(item)) if is_note else [item])
-        )
-        lowest = min((chance for chance in chances if chance is not None), default=None)
-        return "" if lowest is None else f"{lowest:.0%}"
-
+def row_filler(
+    current: Callable[[], Session | None],
+) -> Callable[[ItemId, bool, CellRow, Sequence[str]], None]:
     def fill(item: ItemId, is_note: bool, row: CellRow, columns: Sequence[str]) -> None:
-        if KEY in columns:
-            try:
-                row.cells[columns.index(KEY)].text = text(item, is_note)
-            except Exception as error:  # the Browser must still show the row
-                session.report_fault(error)
+        if KEY in columns and (session := current()):
+            row.cells[columns.index(KEY)].text = _text(session, item, is_note)
 
     return fill
+
+
+def _text(session: Session, item: int, is_note: bool) -> str:
+    if not (knowledge := session.knowledge):
+        return ""
+    col, settings, today = session.col, session.settings, knowledge.today()
+    chances = (
+        recall_now(
+            knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour)
+        )
+        for card in (col.card_ids_of_note(NoteId(item)) if is_note else [item])
+    )
+    lowest = min((chance for chance in chances if chance is not None), default=None)
+    return "" if lowest is None else f"{lowest:.0%}"

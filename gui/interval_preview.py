@@ -17,9 +17,9 @@ _ANSWERS = ("New card", "1st review", "2nd review", "3rd review", "4th review")
 
 
 class IntervalPreview(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, decks_retention: float | None) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._decks_retention = session, decks_retention
         self._settings = session.settings
         self._outdated = threading.Event()
         self._stopped = False
@@ -50,9 +50,8 @@ class IntervalPreview(QWidget):
             assert learner.knowledge
             network = learner.network_under(settings, progress)
             planner = replace(learner.knowledge.planner(settings), network=network)
-            days: list[list[int]] = ladder(
-                planner, [GOOD] * len(_ANSWERS), settings.desired_retention
-            ).days.tolist()
+            retention = self._decks_retention or settings.desired_retention
+            days: list[list[int]] = ladder(planner, [GOOD] * len(_ANSWERS), retention).days.tolist()
             return days
 
         def show(days: list[list[int]]) -> None:

@@ -19,7 +19,6 @@ from ..report.card import explain
 from ..report.source import Source
 from .session import Session
 from .widgets import PageView, deck_chooser
-from .worker import Worker
 
 _LONGEST_TITLE = 120
 
@@ -48,7 +47,7 @@ class ReportWindow(_PageWindow):
         bar.addStretch()
         self.column.insertLayout(0, bar)
         # A thread of its own, so that a long forecast does not hold up learning.
-        self._worker = Worker(session.mw, session.report_fault)
+        self._worker = session.new_worker()
         self._cancelled = {section.key: threading.Event() for section in page.SECTIONS}
         self.web.set_bridge_command(self._on_command, self)
         qconnect(self._decks.currentIndexChanged, self._start)
@@ -60,7 +59,7 @@ class ReportWindow(_PageWindow):
 
     def _start(self) -> None:
         self._worker.stop()
-        worker = self._worker = Worker(self.session.mw, self.session.report_fault)
+        worker = self._worker = self.session.new_worker()
         self._cancelled = {key: threading.Event() for key in self._cancelled}
         self.web.eval(page.begin(""))
         col, settings, deck = self.session.col, self.session.settings, self._decks.currentData()

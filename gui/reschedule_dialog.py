@@ -40,6 +40,8 @@ def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> No
         col.create_backup(backup_folder=mw.pm.backupFolder(), force=True, wait_for_completion=False)
 
     def after_sync() -> None:
+        if not session.is_current:
+            return
         backup = QueryOp(
             parent=mw,
             op=back_up,
@@ -49,7 +51,7 @@ def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> No
             "Backing up…"
         ).run_in_background()
 
-    sync_first(session, then=after_sync)
+    sync_first(mw, then=after_sync)
 
 
 def _refuse(session: Session, error: Exception) -> None:

@@ -1,7 +1,8 @@
-"""MemAid for one open profile: its settings, and the learning that goes on in the background."""
+"""MemAid for one open collection: its settings, and the learning that goes on in the background."""
 
 from __future__ import annotations
 
+import queue
 import sqlite3
 import threading
 import uuid
@@ -10,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import aqt
 from aqt.addons import AddonMeta
 from aqt.qt import QDialog, Qt, qconnect
 
@@ -19,7 +21,6 @@ from ..collection.saved_settings import keep_later_settings, load_settings, save
 from ..collection.store import Choice
 from ..scheduler.days import now_ms
 from ..scheduler.errors import InputError, Progress
-from ..scheduler.files import read_json
 from ..scheduler.settings import Settings
 from .notices import Notices
 from .training_banner import TrainingBanner
@@ -39,7 +40,7 @@ class Session:
         assert addon.mw.col
         self.col = addon.mw.col
         self.notices = Notices(self.mw)
-        self.worker = Worker(self.mw, self.report_fault)
+        self.worker = self.new_worker()
         self.identity: dict[str, Any] = (self.mw.pm.profile or {}).get("memaid") or {
             "version": 1,
             "id": uuid.uuid4().hex[:12],
@@ -47,19 +48,23 @@ class Session:
             "told": [],
             "settings": None,
         }
-        self.files = ProfileFiles(
-            addon.folder / "user_files" / self.identity["id"], self.notices.once
-        )
+        self.files = ProfileFiles(addon.folder / "user_files" / self.identity["id"], self._tell)
         self.defaults = self._read_defaults()
-        self._windows: dict[type, QDialog] = {}
+        self._windows: dict[str, QDialog] = {}
         self._cancel_training = threading.Event()
         self._banner = TrainingBanner(self.mw, self._cancel_training.set)
         self._ready: Learner | None = None
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
         self._choices: list[Choice] = []
-        self.guard_settings()
-        self.refresh()
+
+    @property
+    def is_current(self) -> bool:
+        """Any thread may ask."""
+        return self.mw.col is self.col
+
+    def new_worker(self) -> Worker:
+        return Worker(self.mw, self.col, self.report_fault)
 
     @property
     def knowledge(self) -> Knowledge | None:
@@ -96,7 +101,7 @@ class Session:
     def remember(self, **facts: object) -> None:
         """With the profile's preferences, which survive a rename and do not sync."""
         assert self.mw.pm.profile is not None
-        if self.mw.pm.profile.get("memaid") != self.identity | facts:
+        if self.is_current and self.mw.pm.profile.get("memaid") != self.identity | facts:
             self.identity = self.mw.pm.profile["memaid"] = self.identity | facts
             with suppress(sqlite3.Error):  # on a full disk; Anki tries again when it closes
                 self.mw.pm.save()
@@ -152,33 +157,57 @@ class Session:
 
         self.worker.submit(run, on_done, on_error)
 
+    def wait_for(self, job: Callable[[Learner], T], seconds: float) -> T | None:
+        """Holds up the interface, so it is only for while Anki closes. None if time runs out."""
+        self._cancel_training.set()
+        results: queue.SimpleQueue[T | None] = queue.SimpleQueue()
+
+        def run() -> None:
+            try:
+                results.put(job(self._learner))
+            finally:
+                results.put(None)
+
+        self.worker.submit(run)
+        try:
+            return results.get(timeout=seconds)
+        except queue.Empty:
+            return None
+
     def show_window(self, kind: Callable[[Session], Window]) -> Window:
-        """There is at most one of each kind, and it closes with the profile."""
-        key = cast(type, kind)
-        if key not in self._windows:
-            window = self._windows[key] = kind(self)
+        """There is at most one of each kind. Anki closes it before it closes the collection."""
+        name = f"MemAid{cast(type, kind).__name__}"
+
+        def forget() -> None:
+            self._windows.pop(name, None)
+            aqt.dialogs.markClosed(name)
+
+        if name not in self._windows:
+            window = self._windows[name] = kind(self)
             window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            qconnect(window.finished, lambda: self._windows.pop(key, None))
-        shown = cast(Window, self._windows[key])
+            window.silentlyClose = True  # type: ignore[attr-defined]
+            aqt.dialogs.register_dialog(name, kind, window)
+            qconnect(window.finished, forget)
+        shown = cast(Window, self._windows[name])
         shown.show()
         shown.raise_()
         shown.activateWindow()
         return shown
 
     def report_fault(self, error: Exception) -> None:
-        self.logger.error("unexpected error", exc_info=error)
-        self.notices.once(
-            "fault",
-            f"MemAid ran into an error ({type(error).__name__}: {error}). You can keep studying: "
-            "Anki's own intervals stand in wherever MemAid has none. The details are in "
-            f"{self.mw.addonManager.logs_folder(self._addon.module)}.",
-        )
+        if self.col.db:  # otherwise the collection was closed under a background job
+            self._addon.report_fault(error)
 
     def close(self) -> None:
         for window in list(self._windows.values()):
             window.reject()
         self.worker.stop(_CLOSING_WAIT)
-        self._banner.deleteLater()
+        with suppress(RuntimeError):  # as Anki quits, it has gone with the main window
+            self._banner.deleteLater()
+
+    def _tell(self, topic: str, text: str) -> None:
+        if self._addon.is_installed:  # if not, its files are missing because the person wished it
+            self.notices.once(topic, text)
 
     @cached_property
     def _learner(self) -> Learner:
@@ -198,8 +227,8 @@ class Session:
 
     def _read_defaults(self) -> Settings:
         try:
-            read_json(self._addon.folder / "config.json", megabytes=1)  # Anki hides a syntax error
-            return Settings().overridden(self.mw.addonManager.getConfig(self._addon.module))
+            in_anki = self.mw.addonManager.addonMeta(self._addon.module).get("config", {})
+            return self._addon.config.read().overridden(in_anki)
         except (InputError, OSError) as error:
             self.notices.once(
                 "config", f"MemAid refused its config file and uses the standard defaults. {error}"

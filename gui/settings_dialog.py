@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from aqt.qt import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, qconnect
 
+from ..collection.presets import retention_in_decks
 from ..scheduler.errors import InputError
 from ..scheduler.settings import Settings
 from .interval_preview import IntervalPreview
 from .network_files import reset_network
 from .session import Session
-from .settings_pages import CalendarPage, DecksPage, GradesPage
+from .settings_pages import CalendarPage, DecksPage, GradesPage, Page
 from .widgets import plain_label
 
 _Buttons = QDialogButtonBox.StandardButton
@@ -24,11 +26,13 @@ class SettingsDialog(QDialog):
         self.setWindowTitle("MemAid Settings")
         self.setModal(True)  # or closing that window would destroy this one
         self._session = session
-        self.preview = IntervalPreview(session)
-        self.grades = GradesPage(self.preview, self._changed)
+        self._loading = True
+        in_decks = retention_in_decks(session.col)
+        self.preview = IntervalPreview(session, in_decks[0][1] if in_decks else None)
+        self.grades = GradesPage(self.preview, in_decks, self._changed)
         self.calendar = CalendarPage(self._changed)
         self.decks = DecksPage(session.col, self._changed, self._reset_network)
-        self._pages = (self.grades, self.calendar, self.decks)
+        self._pages: tuple[Page, ...] = (self.grades, self.calendar, self.decks)
         self.tabs = QTabWidget()
         for page in self._pages:
             self.tabs.addTab(page, page.title)
@@ -43,24 +47,32 @@ class SettingsDialog(QDialog):
         qconnect(self.buttons.rejected, self.reject)
         qconnect(self.finished, self.preview.stop)
         if restore := self.buttons.button(_Buttons.RestoreDefaults):
-            qconnect(restore.clicked, lambda: self._load(session.defaults))
-        self._loading = False
-        self._load(session.settings)
+            restore.setToolTip("Restores this tab only")
+            qconnect(restore.clicked, self._restore_tab)
+        self._opened_with = session.settings
+        self._load(self._opened_with, self._pages)
+        self._untouched = self._config()
+        self._changed()
 
-    def _load(self, settings: Settings) -> None:
+    def _load(self, settings: Settings, pages: Sequence[Page]) -> None:
         self._loading = True
-        for page in self._pages:
+        for page in pages:
             page.load(settings)
         self._loading = False
+
+    def _restore_tab(self) -> None:
+        self._load(self._session.defaults, [self._pages[self.tabs.currentIndex()]])
         self._changed()
+
+    def _config(self) -> dict[str, Any]:
+        return {key: value for page in self._pages for key, value in page.config().items()}
 
     def _entered(self) -> Settings | None:
         """None if the entries are refused, and the dialog then says why."""
-        config: dict[str, Any] = {}
-        for page in self._pages:
-            config |= page.config()
+        # What was not touched stays as it is, even where a box has rounded it.
+        changes = {k: v for k, v in self._config().items() if v != self._untouched[k]}
         try:
-            settings = Settings().overridden(config)
+            settings = self._opened_with.overridden(changes)
         except InputError as error:
             field, _, reason = str(error).partition(":")
             self.problem.setText(f"{field.replace('_', ' ').capitalize()}:{reason}")

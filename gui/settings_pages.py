@@ -32,14 +32,19 @@ from .widgets import plain_label
 
 Changed = Callable[[], None]
 _DATA = Qt.ItemDataRole.UserRole
+_MOST_DECKS_NAMED = 3
 _MEANINGS = ("blank", "wrong", "nearly", "with effort", "ideal", "too easy")
 
 
 class GradesPage(QWidget):
     title = "Scheduling"
 
-    def __init__(self, preview: QWidget, changed: Changed) -> None:
+    def __init__(
+        self, preview: QWidget, in_decks: list[tuple[str, float]], changed: Changed
+    ) -> None:
+        """`in_decks` are the desired retentions of Anki's deck options, if those apply."""
         super().__init__()
+        self._in_decks, self._own_retention = in_decks, 0.0
         self.enabled = QCheckBox("Schedule reviews with MemAid")
         self.network = QComboBox()
         self.network.addItems(name.title() for name in NETWORKS)
@@ -54,7 +59,8 @@ class GradesPage(QWidget):
             )
         )
         form.addRow("Desired retention", self.retention)
-        form.addRow(plain_label("With FSRS on, each deck's own desired retention applies instead."))
+        self.retention_source = plain_label(_retention_source(in_decks))
+        form.addRow(self.retention_source)
 
         self.buttons, row = [QComboBox() for _ in BUTTONS], QHBoxLayout()
         for button, chooser in zip(BUTTONS, self.buttons, strict=True):
@@ -88,17 +94,20 @@ class GradesPage(QWidget):
     def load(self, settings: Settings) -> None:
         self.enabled.setChecked(settings.enabled)
         self.network.setCurrentIndex(NETWORKS.index(settings.network))
-        self.retention.setValue(100 * settings.desired_retention)
+        self._own_retention = settings.desired_retention
+        shown = self._in_decks[0][1] if self._in_decks else self._own_retention
+        self.retention.setValue(100 * shown)
         for chooser, grade in zip(self.buttons, settings.button_grades, strict=True):
             chooser.setCurrentIndex(grade)
         for box, factor in zip(self.factors, settings.grade_factors, strict=True):
             box.setValue(factor)
 
     def config(self) -> dict[str, Any]:
+        entered = round(self.retention.value() / 100, 3)
         return {
             "enabled": self.enabled.isChecked(),
             "network": NETWORKS[self.network.currentIndex()],
-            "desired_retention": round(self.retention.value() / 100, 3),
+            "desired_retention": self._own_retention if self._in_decks else entered,
             "button_grades": {
                 b: c.currentIndex() for b, c in zip(BUTTONS, self.buttons, strict=True)
             },
@@ -106,7 +115,7 @@ class GradesPage(QWidget):
         }
 
     def describe(self, settings: Settings) -> None:
-        self.retention.setEnabled(settings.network == "calibrated")
+        self.retention.setEnabled(settings.network == "calibrated" and not self._in_decks)
         for grade, label in enumerate(self.users):
             users = [
                 b.title()
@@ -128,7 +137,10 @@ class CalendarPage(QWidget):
         self.after_sync = QCheckBox(
             "After each sync, reschedule cards that were answered elsewhere"
         )
+        self._picked = False  # dates that are in the boxes, and not yet in the list
         qconnect(self.first.dateChanged, self.last.setMinimumDate)
+        for box in (self.first, self.last):
+            qconnect(box.dateChanged, self._pick)
         row = QHBoxLayout()
         for widget in (QLabel("From"), self.first, QLabel("to"), self.last, self.add, self.remove):
             row.addWidget(widget)
@@ -149,30 +161,35 @@ class CalendarPage(QWidget):
             )
         )
         column.addWidget(self.after_sync)
-        column.addWidget(
-            plain_label(
-                "Turn this on only if you always sync your other devices before this one: "
-                "a card moved here overrides any change to it that is still unsynced elsewhere."
-            )
-        )
+        column.addWidget(plain_label("An edit made on another device always wins over a move."))
 
     def load(self, settings: Settings) -> None:
         self.after_sync.setChecked(settings.reschedule_after_sync)
         self.ranges.clear()
+        self._picked = False
         for first, last in settings.days_off:
             self._list(first, last)
 
     def config(self) -> dict[str, Any]:
+        listed = [item.data(_DATA) for item in _items(self.ranges)]
+        picked = [[str(day) for day in self._in_boxes()]] if self._picked else []
         return {
-            "days_off": [item.data(_DATA) for item in _items(self.ranges)],
+            "days_off": listed + [days for days in picked if days not in listed],
             "reschedule_after_sync": self.after_sync.isChecked(),
         }
+
+    def _in_boxes(self) -> tuple[date, date]:
+        return self.first.date().toPyDate(), self.last.date().toPyDate()
+
+    def _pick(self) -> None:
+        self._picked = True
 
     def _list(self, first: date, last: date) -> None:
         QListWidgetItem(f"{first} to {last}", self.ranges).setData(_DATA, [str(first), str(last)])
 
     def _add(self) -> None:
-        self._list(self.first.date().toPyDate(), self.last.date().toPyDate())
+        self._list(*self._in_boxes())
+        self._picked = False
         self._changed()
 
     def _remove(self) -> None:
@@ -186,6 +203,7 @@ class DecksPage(QWidget):
     def __init__(self, col: Collection, changed: Changed, reset_network: Changed) -> None:
         super().__init__()
         self.decks = QListWidget()
+        self._unlisted: set[int] = set()  # decks that an undo or a sync may bring back
         for deck in col.decks.all_names_and_ids(include_filtered=False):
             QListWidgetItem(deck.name, self.decks).setData(_DATA, deck.id)
         self.ignore, self.before = QCheckBox("Ignore history before"), _date_box()
@@ -220,6 +238,7 @@ class DecksPage(QWidget):
         for item in _items(self.decks):
             excluded = item.data(_DATA) in settings.excluded_decks
             item.setCheckState(Qt.CheckState.Checked if excluded else Qt.CheckState.Unchecked)
+        self._unlisted = set(settings.excluded_decks) - {i.data(_DATA) for i in _items(self.decks)}
         self.ignore.setChecked(settings.ignore_history_before is not None)
         self.before.setEnabled(self.ignore.isChecked())
         self.before.setDate(settings.ignore_history_before or date.today())
@@ -228,9 +247,23 @@ class DecksPage(QWidget):
         ticked = (item for item in _items(self.decks) if item.checkState() == Qt.CheckState.Checked)
         before = str(self.before.date().toPyDate()) if self.ignore.isChecked() else None
         return {
-            "excluded_decks": [item.data(_DATA) for item in ticked],
+            "excluded_decks": [*self._unlisted, *(item.data(_DATA) for item in ticked)],
             "ignore_history_before": before,
         }
+
+
+Page = GradesPage | CalendarPage | DecksPage
+
+
+def _retention_source(in_decks: list[tuple[str, float]]) -> str:
+    if not in_decks:
+        return "If you switch FSRS on, each deck's own desired retention applies instead."
+    shown = [f"{retention:.0%} for “{deck}”" for deck, retention in in_decks[:_MOST_DECKS_NAMED]]
+    others = " and others" if len(in_decks) > _MOST_DECKS_NAMED else ""
+    return (
+        f"FSRS is on, so each deck's options set this: {', '.join(shown)}{others}. "
+        "Change it under the deck's gear → Options → FSRS."
+    )
 
 
 def _heading(title: str, explanation: str) -> QLabel:

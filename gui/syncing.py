@@ -4,81 +4,73 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from anki.sync import SyncOutput
-from aqt.operations import CollectionOp, QueryOp
+from aqt import gui_hooks
+from aqt.main import AnkiQt
+from aqt.operations import CollectionOp
 from aqt.utils import tooltip
 
+from ..collection.learner import Learner
 from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
 from ..collection.sql import database
 from ..report.blocks import counted
 from ..scheduler.reschedule import Proposal
-from .notices import show_message
 from .session import Session
 
+_CLOSING_WAIT = 10  # seconds; what is not ready by then is done at the next start
 
-def sync_first(session: Session, then: Callable[[], None]) -> None:
-    """The later write to a card wins whole, so moving cards before a sync could erase answers
-    given elsewhere. Anki's Sync button does not say whether it succeeded; this call does."""
-    mw = session.mw
-    if not (auth := mw.pm.sync_auth()):
+
+def sync_first(mw: AnkiQt, then: Callable[[], None]) -> None:
+    """Presses Anki's Sync button, so that answers from elsewhere count. A move loses to any
+    other device's edit, so it is safe to go on after a sync that failed or was cancelled."""
+    if not mw.pm.sync_auth() or mw.media_syncer.is_syncing() or mw.restoring_backup:
         then()
         return
+    finished: list[bool] = []
 
-    def stop(reason: object) -> None:
-        show_message(mw, f"Nothing was rescheduled, because MemAid must sync first. {reason}")
+    def after_sync() -> None:
+        if not finished:
+            finished.append(True)
+            mw.progress.single_shot(0, go_on, False)  # a hook cannot be removed while it runs
 
-    def synced(result: SyncOutput) -> None:
-        if result.new_endpoint:
-            mw.pm.set_current_sync_url(result.new_endpoint)
-        session.guard_settings()
-        mw.reset()
-        if result.required == result.NO_CHANGES:
-            then()
-        else:
-            stop("Anki needs a full sync: press Sync, then try again.")
+    def go_on() -> None:
+        gui_hooks.sync_did_finish.remove(after_sync)
+        then()
 
-    sync = QueryOp(
-        parent=mw, op=lambda col: col.sync_collection(auth, sync_media=False), success=synced
-    )
-    sync.failure(stop).with_progress("Syncing…").run_in_background()
+    gui_hooks.sync_did_finish.append(after_sync)
+    mw.on_sync_button_clicked()
 
 
-class SyncWatcher:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._stamps: list[int] | None = None
+def follow_sync(session: Session) -> None:
+    """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
+    session.guard_settings()
+    session.refresh()
+    # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
+    stamp, settings = database(session.col).scalar("select ls from col"), session.settings
+    if stamp == session.identity.get("synced", 0):
+        return
+    if not (settings.enabled and settings.reschedule_after_sync):
+        session.remember(synced=stamp)
+        return
+    scope = Scope(answered_elsewhere_since=session.identity["since"], not_yet_due=True)
+    progress = session.worker.progress(gently=True)
 
-    def before(self) -> None:
-        self._stamps = self._read_stamps()
+    def plan(learner: Learner) -> Proposal:
+        return plan_reschedule(session.col, learner, settings, scope, progress)
 
-    def after(self) -> None:
-        """Anki calls this after a failed or cancelled sync too."""
-        session, before, (last_sync, schema) = self._session, self._stamps, self._read_stamps()
-        # The time of the last sync moves only when changes were exchanged. A full upload moves
-        # it before it can fail, but a full sync changes the schema's time as well.
-        succeeded = before is not None and last_sync != before[0] and schema == before[1]
-        self._stamps = None
-        session.guard_settings()
-        session.refresh()
-        settings = session.settings
-        if succeeded and settings.enabled and settings.reschedule_after_sync:
-            scope = Scope(answered_elsewhere_since=session.identity["since"], not_yet_due=True)
-            progress = session.worker.progress(gently=True)
-            session.with_learner(
-                lambda learner: plan_reschedule(session.col, learner, settings, scope, progress),
-                self._correct,
-                thorough=False,  # planning follows the log itself
-            )
+    def done(outcome: Outcome) -> None:
+        session.remember(synced=stamp)
+        tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
 
-    def _correct(self, proposal: Proposal) -> None:
-        def done(outcome: Outcome) -> None:
-            tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
+    def correct(proposal: Proposal) -> None:
+        if not len(proposal.moves(period=1)):
+            session.remember(synced=stamp)
+        elif session.mw.isEnabled():
+            move = CollectionOp(session.mw, lambda col: apply_reschedule(col, proposal, period=1))
+            move.success(done).run_in_background()
 
-        if len(proposal.moves(period=1)):
-            correct = CollectionOp(
-                self._session.mw, lambda col: apply_reschedule(col, proposal, period=1)
-            )
-            correct.success(done).run_in_background()
-
-    def _read_stamps(self) -> list[int]:
-        return list(database(self._session.col).all("select ls, scm from col")[0])
+    if session.mw.isEnabled():
+        session.with_learner(plan, correct, thorough=False)  # planning follows the log itself
+    elif proposal := session.wait_for(plan, _CLOSING_WAIT):
+        # Anki disables its window to close the collection, and does so when this returns.
+        apply_reschedule(session.col, proposal, period=1)
+        session.remember(synced=stamp)

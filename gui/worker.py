@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from anki.collection import Collection
 from aqt.main import AnkiQt
 
 from ..scheduler.errors import CancelledError, Progress
@@ -21,11 +22,15 @@ _PAUSE = 0.003
 
 
 class Worker:
-    def __init__(self, mw: AnkiQt, on_error: Callable[[Exception], object]) -> None:
-        self._mw, self._on_error = mw, on_error
+    """It stops by itself once Anki has closed its collection."""
+
+    def __init__(
+        self, mw: AnkiQt, col: Collection, on_error: Callable[[Exception], object]
+    ) -> None:
+        self._mw, self._col, self._on_error = mw, col, on_error
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._pending = 0
-        self._stopped = False
+        self._told_to_stop = False
         # A daemon, so that Anki can quit in the middle of a job.
         self._thread = threading.Thread(target=self._run, name="memaid", daemon=True)
         self._thread.start()
@@ -33,6 +38,10 @@ class Worker:
     @property
     def is_idle(self) -> bool:
         return not self._pending
+
+    @property
+    def _stopped(self) -> bool:
+        return self._told_to_stop or self._mw.col is not self._col
 
     def submit(
         self,
@@ -65,8 +74,11 @@ class Worker:
         """Any thread may call."""
 
         def run() -> None:
-            if not self._stopped:
-                callback()
+            try:
+                if not self._stopped:
+                    callback()
+            except Exception as error:
+                self._on_error(error)
 
         if not self._stopped:
             self._mw.taskman.run_on_main(run)
@@ -98,7 +110,7 @@ class Worker:
         return report
 
     def stop(self, wait: float = 0.0) -> None:
-        self._stopped = True
+        self._told_to_stop = True
         self._jobs.put(None)
         self._thread.join(wait)
 

@@ -2,10 +2,11 @@
 
 import csv
 import json
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from cards import add_review, all_cards, answer_without_memaid, log_ids
+from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options
 from in_anki_reviewer import change_settings, press, shown_days, stored_ids
 from sync_server import Device
 
@@ -81,6 +82,46 @@ def settings_dialog(anki):
     anki.learnt()
     assert "old one is kept" in anki.messages()[0]
     dialog.reject()
+
+
+def settings_keep_what_was_entered(anki):
+    from aqt.qt import QDate
+
+    def dialog():
+        anki.menu("Settings")
+        return anki.window("SettingsDialog")
+
+    anki.learnt()
+    factors, decks = (0.4, 0.555, 0.7, 0.85, 1.0, 1.2), (404, anki.col.decks.id("Off"))
+    change_settings(anki, grade_factors=factors, excluded_decks=decks)
+    it = dialog()
+    it.calendar.first.setDate(QDate(2099, 8, 1))
+    it.calendar.last.setDate(QDate(2099, 8, 14))
+    click(it, "Save")
+    saved = anki.session.settings
+    assert saved.days_off == ((date(2099, 8, 1), date(2099, 8, 14)),)
+    assert (saved.grade_factors, saved.excluded_decks) == (factors, decks)
+
+    click(it := dialog(), "Restore Defaults")
+    click(it, "Save")
+    assert anki.session.settings == replace(saved, grade_factors=(0.4, 0.55, 0.7, 0.85, 1.0, 1.2))
+
+    def preview():
+        anki.learnt()
+        return [cell.text() for row in it.preview.cells for cell in row]
+
+    (it := dialog()).grades.retention.setValue(97)
+    demanding = preview()
+    it.reject()
+    anki.col.set_config("fsrs", True)
+    set_options(anki.col, "Exam", desiredRetention=0.97)
+    anki.col.decks.select(anki.col.decks.id("Exam"))
+    it = dialog()
+    assert (it.grades.retention.value(), it.grades.retention.isEnabled()) == (97, False)
+    assert "97% for “Exam”, 90% for “Off”" in it.grades.retention_source.text()
+    assert preview() == demanding
+    click(it, "Save")
+    assert anki.session.settings.desired_retention == 0.9
 
 
 def export_and_import(anki, folder, classic):
@@ -260,8 +301,6 @@ def answers_given_elsewhere(anki, url, phone_path, stopped_url):
     mw.on_sync_button_clicked()
     anki.window("MessageBox").accept()
     anki.learnt()
-    anki.menu("Reschedule")
-    assert "must sync first" in anki.wait(anki.messages, "the refusal")[0]
     assert all_cards(col) == before
 
     ankis_date = answer_on_phone(cards[2])

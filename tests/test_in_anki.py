@@ -1,16 +1,18 @@
 """Starts the real Anki interface with the built add-on. The checks are in the in_anki_ files."""
 
 import json
+import shutil
 import socket
 from contextlib import closing
 
 import in_anki_files as files
+import in_anki_lifecycle as lifecycle
 import in_anki_reviewer as reviewer
 import in_anki_windows as windows
 import pytest
 from anki.collection import Collection
 from cards import add_review, all_cards
-from sync_server import running_server
+from sync_server import Device, running_server
 
 from memaid.cli import offline_anki
 from memaid.cli.main import main
@@ -122,8 +124,70 @@ def test_reschedule(sample_anki):
     sample_anki.run(windows.reschedule)
 
 
-def test_answers_given_elsewhere(anki, tmp_path):
-    with running_server(tmp_path / "server") as url, socket.socket() as refusing:
+@pytest.fixture
+def server(tmp_path):
+    with running_server(tmp_path / "server") as url:
+        yield url
+
+
+@pytest.fixture
+def stopped_server():
+    with socket.socket() as refusing:
         refusing.bind(("127.0.0.1", 0))  # ours, and never listening
-        stopped = f"http://127.0.0.1:{refusing.getsockname()[1]}/"
-        anki.run(windows.answers_given_elsewhere, url, tmp_path / "phone.anki2", stopped)
+        yield f"http://127.0.0.1:{refusing.getsockname()[1]}/"
+
+
+def test_answers_given_elsewhere(anki, tmp_path, server, stopped_server):
+    anki.run(windows.answers_given_elsewhere, server, tmp_path / "phone.anki2", stopped_server)
+
+
+def test_reschedule_uses_ankis_own_sync_and_works_offline(anki, server, stopped_server):
+    anki.run(lifecycle.reschedule_syncs_as_anki_does, server, stopped_server)
+
+
+def test_syncs_at_opening_and_closing_are_followed(anki, tmp_path, server):
+    cards = anki.run(lifecycle.link_up, server, phone := tmp_path / "phone.anki2")
+    late = lifecycle.answer_on_phone(server, phone, cards[0])
+    desktop = Device(anki.collection, server)
+    desktop.sync()
+    desktop.col.close()
+    anki.run(lifecycle.sync_as_the_profile_opens_and_closes, server, phone, cards, late)
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_memaid_still_schedules_after_any_event(sample_anki, server, seed):
+    sample_anki.run(lifecycle.random_events, seed, server)
+
+
+def test_a_hook_that_fails_stays_and_stops_nothing(anki):
+    anki.run(lifecycle.a_hook_that_fails_stays_and_stops_nothing)
+
+
+def test_deck_options_saved_while_a_card_shows_apply_to_it(anki):
+    anki.run(lifecycle.options_saved_while_a_card_shows)
+
+
+def test_a_deleted_add_on_stops_and_leaves_no_folder(anki):
+    anki.run(lifecycle.deleted_while_running)
+    assert not anki.addon_folder.exists()
+
+
+def test_of_two_installed_copies_one_runs(anki):
+    shutil.copytree(anki.addon_folder, second := anki.addon_folder.with_name("other_copy"))
+    anki.run(lifecycle.installed_twice)
+    assert not (second / "user_files").exists()
+
+
+def test_the_v1_scheduler_gets_a_word_about_upgrading(anki):
+    with closing(Collection(str(anki.collection))) as col:
+        col.set_config("schedVer", 1)
+    anki.run(lifecycle.old_scheduler)
+
+
+def test_an_update_keeps_an_edited_config_file(anki, addon):
+    anki.run(lifecycle.config_edited_then_updated, addon)
+    assert anki.run(lifecycle.default_retention) == 0.8
+
+
+def test_settings_keep_what_was_entered(anki):
+    anki.run(windows.settings_keep_what_was_entered)

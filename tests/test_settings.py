@@ -1,9 +1,11 @@
 import json
+import shutil
 
 import pytest
 
 from memaid.cli.package import ROOT
 from memaid.collection.saved_settings import load_settings, save_settings
+from memaid.gui.config_file import ConfigFile
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.settings import Settings
 
@@ -51,6 +53,40 @@ def test_only_changes_are_saved_in_the_collection(col):
     save_settings(col, changed, Settings())
     loaded = load_settings(col, Settings(desired_retention=0.8))
     assert (loaded.days_off, loaded.desired_retention) == (changed.days_off, 0.8)
+
+
+@pytest.fixture
+def addon_folder(tmp_path):
+    shutil.copy(ROOT / "config.json", tmp_path)
+    return tmp_path
+
+
+def update(folder):
+    for path in folder.iterdir():
+        if path.name != "user_files":
+            path.unlink()
+    shutil.copy(ROOT / "config.json", folder)
+
+
+def test_edits_to_the_config_file_outlive_updates_until_taken_back(addon_folder):
+    config, path = ConfigFile(addon_folder), addon_folder / "config.json"
+    path.write_text(path.read_text().replace("0.9,", "0.8,"), encoding="utf-8-sig")
+    for _ in range(3):
+        assert config.read() == Settings(desired_retention=0.8)
+        update(addon_folder)
+    config.read()
+    shutil.copy(ROOT / "config.json", path)
+    assert config.read() == Settings()
+    update(addon_folder)
+    assert config.read() == Settings()
+
+
+@pytest.mark.parametrize("content", ["[1]", "", '{"network": }', "null"])
+def test_a_config_file_that_holds_no_settings_is_refused_and_left_as_it_is(addon_folder, content):
+    (addon_folder / "config.json").write_text(content)
+    with pytest.raises(InputError, match=r"config\.json"):
+        ConfigFile(addon_folder).read()
+    assert (addon_folder / "config.json").read_text() == content
 
 
 def test_settings_of_a_newer_release_are_refused(col):
