@@ -24,7 +24,9 @@ def _parser() -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose)
         if reads:
             sub.add_argument(
-                "collection", type=Path, help="a collection.anki2 file that is not open"
+                "collection",
+                type=Path,
+                help="a .colpkg, .apkg, .anki21, .anki21b, or .anki2 that is not open in Anki",
             )
             sub.add_argument(
                 "--network", type=Path, metavar="FILE", help="default: the shipped weights"
@@ -78,15 +80,26 @@ def _run(options: argparse.Namespace) -> str | None:
 
         return fit(options.file, trials=options.trials, as_json=options.json, plot=options.plot)
     else:
-        from .collection_commands import Request, intervals, predict, report, train
+        return _run_on_collection(options)
+    return None
 
-        request = Request(options.collection, options.network, options.config)
+
+def _run_on_collection(options: argparse.Namespace) -> str | None:
+    from anki.errors import BackendError
+
+    from .collection_commands import Request, intervals, predict, report, train
+
+    request = Request(options.collection, options.network, options.config)
+    try:
         if options.command == "train":
             train(request, options.output)
         elif options.command == "report":
             report(request, options.output, options.deck)
         else:
             return intervals(request) if options.command == "intervals" else predict(request)
+    except BackendError as error:
+        reason = " ".join(str(error).split())
+        raise InputError(f"Anki's library failed on {options.collection.name}: {reason}") from error
     return None
 
 

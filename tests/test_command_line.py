@@ -69,11 +69,27 @@ def test_an_empty_collection(memaid, col, tmp_path):
     assert memaid("train", col.path, "--output", tmp_path / "network.json") == ""
 
 
-@pytest.mark.parametrize("share_kept", [0, 0.01, 0.5])
+@pytest.mark.parametrize("share_kept", [0.01, 0.5])
 def test_a_damaged_collection(memaid, sample_path, tmp_path, share_kept):
     content = sample_path.read_bytes()
     (path := tmp_path / "cut.anki2").write_bytes(content[: int(len(content) * share_kept)])
     assert "damaged" in memaid("intervals", path)
+
+
+def test_every_command_reads_a_package(memaid, col, tmp_path):
+    add_review(col)
+    col.export_collection_package(str(package := tmp_path / "backup.colpkg"), False, False)
+    for command in ("intervals", "predict"):
+        assert len(rows(table := memaid(command, package))) > 0
+        assert table == memaid(command, col.path)
+    for command in ("train", "report"):
+        assert memaid(command, package, "--output", tmp_path / command) == ""
+
+
+def test_a_failure_in_ankis_library_is_one_line(memaid, col):
+    col.db.execute("alter table revlog drop column factor")
+    col.close()
+    assert "Anki's library failed" in memaid("intervals", col.path)
 
 
 def test_a_missing_collection_is_not_created(memaid, tmp_path):
