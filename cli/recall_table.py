@@ -15,19 +15,16 @@ import numpy as np
 from ..scheduler.errors import InputError
 from ..scheduler.files import read_limited
 from ..scheduler.table import Floats
+from .table_headings import counts_failures, named_columns, surely_means_recall
 
 LARGEST_TABLE_MB = 2
 _SEPARATORS = "\t;,| "  # on a tie the earlier wins, because a comma may be a decimal mark
 _NUMBER = re.compile(r"[-+]?[.,]?\d(?:[\d.,]|[\s'’](?=\d{3}))*(?:e[-+]?\d+)?\s?%?", re.IGNORECASE)
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _COMMENT = re.compile(r"#(\s|$)")  # but "#DIV/0!" is a value, and must be refused
+_PERCENT = re.compile(r"%|percent", re.IGNORECASE)
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
-# Tried in this order, so "retention interval" is a delay and "items recalled" is not trials.
-_HEADINGS = {
-    "delay": r"delay|interval|lag|elapsed|time|second|minute|hour|day|week|month|year|^t\b",
-    "recalled": r"recall|correct|remember|retention|retained|share|proportion|percent|%|^[px]$",
-    "trials": r"trial|total|item|attempt|tested|^n$",
-}
+_POSITIONS = ("delay", "recalled", "trials")  # of the columns that no heading explains
 
 
 @dataclass(frozen=True)
@@ -69,12 +66,18 @@ def read_recall_table(path: Path, trials: int | None) -> RecallTable:
     values = {
         name: np.array([_parse(row, column, name, mark) for row in rows])
         for name, column in columns.items()
+        if name != "forgotten"
     }
-    heading = header.cell(columns["recalled"]).lower() if header else ""
+    heading = header.cell(columns["recalled"]) if header else ""
     in_percent = np.array([row.cell(columns["recalled"]).endswith("%") for row in rows])
-    if re.search(r"%|percent", heading) and values["recalled"][~in_percent].max(initial=0) > 1:
+    if _PERCENT.search(heading) and values["recalled"][~in_percent].max(initial=0) > 1:
         in_percent[:] = True
     recall = np.where(in_percent, values["recalled"] / 100, values["recalled"])
+    is_share = in_percent.any() or (np.any(recall % 1 != 0) and recall.max() <= 1)
+    if "forgotten" in columns and not is_share:
+        failures = np.array([_parse(row, columns["forgotten"], "forgotten", mark) for row in rows])
+        _refuse(rows, failures < 0, "the number forgotten cannot be negative")
+        values["trials"] = recall + failures
 
     if "trials" in values:
         counts = values["trials"]
@@ -87,13 +90,30 @@ def read_recall_table(path: Path, trials: int | None) -> RecallTable:
         counts = np.full(len(rows), float(trials))
 
     _refuse(rows, values["delay"] <= 0, "a zero or negative delay has no place on a power curve")
-    _refuse(rows, recall < 0, "recall cannot be negative")
-    has_fractions = np.any(recall % 1 != 0) and recall.max() <= 1
-    if "trials" not in values or in_percent.any() or has_fractions:
-        _refuse(rows, recall > 1, "the share recalled is above 1; write 94 in 100 as 0.94 or 94%")
+    counted = "forgotten" if counts_failures(heading) else "recalled"
+    _refuse(rows, recall < 0, f"the amount {counted} cannot be negative")
+    if "trials" not in values or is_share:
+        _refuse(rows, recall > 1, f"the share {counted} is above 1; write 94 in 100 as 0.94 or 94%")
         recall = recall * counts
-    _refuse(rows, recall > counts, "more were recalled than there were trials")
-    return RecallTable(values["delay"], recall, counts)
+    _refuse(rows, recall > counts, f"more were {counted} than there were trials")
+    table = RecallTable(
+        values["delay"], counts - recall if counted == "forgotten" else recall, counts
+    )
+    # No list holds every word for failure in every language, but failures rise with the delay.
+    if _rises(table) and not surely_means_recall(heading, text):
+        column = repr(heading[:30]) if heading else f"column {columns['recalled'] + 1}"
+        raise InputError(
+            f"With {column} read as {counted}, recall would rise with the delay. Head that column "
+            '"forgotten" if it holds failures that grow, or give successes headed "recalled".'
+        )
+    return table
+
+
+def _rises(table: RecallTable) -> bool:
+    surplus = table.recalled - table.trials * table.recalled.sum() / table.trials.sum()
+    # Each curve has its own scale of delay, and may rise where the other does not.
+    scales = (table.delay / table.delay.max(), np.log(table.delay))
+    return any(surplus @ scale > 1e-6 for scale in scales)
 
 
 def _split(text: str, separator: str) -> list[_Line]:
@@ -112,7 +132,7 @@ def _header_and_rows(lines: list[_Line]) -> tuple[_Line | None, list[_Line]]:
         return None, []
     headers = [k for k in range(first_row) if lines[k].filled >= 2 and not lines[k].numbers]
     # A row of units may sit below the row that names the columns.
-    best = max(reversed(headers), key=lambda k: len(_named_columns(lines[k])), default=None)
+    best = max(reversed(headers), key=lambda k: len(named_columns(lines[k].cells)), default=None)
     rows = [
         line
         for line in lines[0 if best is None else best + 1 :]
@@ -121,17 +141,8 @@ def _header_and_rows(lines: list[_Line]) -> tuple[_Line | None, list[_Line]]:
     return None if best is None else lines[best], rows
 
 
-def _named_columns(header: _Line) -> dict[str, list[int]]:
-    named: dict[str, list[int]] = {}
-    for column, heading in enumerate(header.cells):
-        for name, pattern in _HEADINGS.items():
-            if re.search(pattern, heading, re.IGNORECASE):
-                named.setdefault(name, []).append(column)
-                break
-    return named
-
-
 def _columns(header: _Line | None, rows: list[_Line], *, check_width: bool) -> dict[str, int]:
+    """Has "forgotten" only where that column and "recalled" must add up to the trials."""
     numeric = sorted({c for row in rows for c, t in enumerate(row.cells) if _NUMBER.fullmatch(t)})
     if header and check_width and numeric[-1] >= len(header.cells):
         raise InputError(
@@ -140,25 +151,36 @@ def _columns(header: _Line | None, rows: list[_Line], *, check_width: bool) -> d
         )
     named = {
         name: found
-        for name, columns in (_named_columns(header) if header else {}).items()
+        for name, columns in (named_columns(header.cells) if header else {}).items()
         if (found := [column for column in columns if column in numeric])
     }
+    if "recalled" not in named and "forgotten" in named:
+        named["recalled"] = named.pop("forgotten")  # its heading says to turn it round
+    elif "trials" in named or not _are_counts(header, rows, named.get("forgotten", [])):
+        named.pop("forgotten", None)
     if "delay" in named and "recalled" in named:
         for name, found in named.items():
             if len(found) > 1:
                 raise InputError(f"Several columns could hold the {name} values. Keep one.")
         return {name: found[0] for name, found in named.items()}
-    if len(numeric) > len(_HEADINGS):
+    if len(numeric) > len(_POSITIONS):
         raise InputError(
             f"There are {len(numeric)} columns of numbers. "
             "Head those to use with delay, recalled and trials."
         )
     columns = {name: found[0] for name, found in named.items() if len(found) == 1}
     unclaimed = [column for column in numeric if column not in columns.values()]
-    columns |= dict(zip([n for n in _HEADINGS if n not in columns], unclaimed, strict=False))
+    columns |= dict(zip([n for n in _POSITIONS if n not in columns], unclaimed, strict=False))
     if "delay" not in columns or "recalled" not in columns:
         raise InputError("The table needs a column of delays and a column of recall.")
+    if header and "trials" in columns and counts_failures(header.cell(columns["trials"])):
+        raise InputError("The table has a column of failures in the place of the trials.")
     return columns
+
+
+def _are_counts(header: _Line | None, rows: list[_Line], columns: list[int]) -> bool:
+    lines = [header, *rows] if header else rows
+    return not any(_PERCENT.search(line.cell(column)) for line in lines for column in columns)
 
 
 def _decimal_mark(cells: list[str], separator: str) -> str | None:
