@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -75,15 +77,17 @@ def read_network(path: Path) -> Network:
 
 
 def _array(value: object, name: str, shape: tuple[int, ...]) -> Floats:
-    try:
-        array = np.array(value)
-    except ValueError:
-        array = np.empty(0)
-    if array.shape != shape or array.dtype.kind not in "if":
+    # numpy sees only checked numbers: given one long string, it makes every element that long.
+    items: list[Any] = [value]
+    for length in shape:
+        rows = [row for row in items if isinstance(row, list) and len(row) == length]
+        items = [item for row in rows for item in row]
+    numbers = [item for item in items if type(item) in (int, float)]
+    if len(numbers) != math.prod(shape):
         raise ValueError(f"the weights {name!r} are not {' × '.join(map(str, shape))} numbers")
-    if not np.all(np.abs(array) <= _LARGEST_WEIGHT):
+    if not all(abs(number) <= _LARGEST_WEIGHT for number in numbers):
         raise ValueError(f"the weights {name!r} are not all finite and within ±{_LARGEST_WEIGHT}")
-    return array.astype(np.float64)
+    return np.array(numbers, np.float64).reshape(shape)
 
 
 def _learned(value: object) -> Learned:

@@ -61,6 +61,11 @@ def with_weight(value):
         (with_weight(1e300), "finite"),
         (with_weight("1"), "numbers"),
         (with_weight([1]), "numbers"),
+        (with_weight(True), "numbers"),
+        (with_weight(None), "numbers"),
+        (with_weight({}), "numbers"),
+        (with_weight(10**400), "finite"),
+        (lambda d: d["weights"].update(output=[0] * 500_000 + ["x" * 2_000_000]), "numbers"),
     ],
 )
 def test_a_bad_file_names_the_cause(change, cause, tmp_path):
