@@ -28,7 +28,8 @@ PLATFORMS = {
 }
 _FILES = ("__init__.py", "bundled_numpy.py", "manifest.json", "config.json", "LICENSE")
 _FOLDERS = ("collection", "gui", "report", "scheduler")
-_UNUSED_FOLDERS = {"tests", "f2py", "include", "_examples", "_pyinstaller", "__pycache__"}
+# Other add-ons share this numpy, so all that it can import stays. SciPy needs f2py, for one.
+_UNUSED_FOLDERS = {"tests", "include", "_examples", "_pyinstaller", "__pycache__"}
 _UNUSED_SUFFIXES = (".pyi", ".pxd", ".a", ".lib")
 
 

@@ -40,9 +40,43 @@ def python_without_numpy(tmp_path):
     return [str(python)]
 
 
-def test_the_built_package_schedules_where_numpy_is_not_installed(python_without_numpy, tmp_path):
-    package.package(addon := tmp_path / "memaid.ankiaddon", [])
-    with zipfile.ZipFile(addon) as archive:
+@pytest.fixture(scope="module")
+def addon_with_numpy(tmp_path_factory):
+    package.package(addon := tmp_path_factory.mktemp("built") / "memaid.ankiaddon", [])
+    return addon
+
+
+SHARE_THE_BUNDLED_NUMPY = """
+import importlib, pathlib, pkgutil
+from bundled_numpy import load_numpy
+
+load_numpy(pathlib.Path(), pathlib.Path("cache").resolve())
+from numpy import *
+import numpy, scipy.optimize, scipy.stats
+
+assert pathlib.Path(numpy.__file__).is_relative_to(pathlib.Path("cache").resolve())
+quantile = scipy.optimize.brentq(lambda x: scipy.stats.norm.cdf(x) - 0.975, 0, 5)
+numpy.testing.assert_allclose(quantile, 1.96, atol=1e-3)
+for module in pkgutil.walk_packages(numpy.__path__, "numpy."):
+    # These are scripts, or need tools that not even a whole numpy has.
+    if not {"__main__", "conftest", "cversions", "distutils"} & set(module.name.split(".")):
+        importlib.import_module(module.name)
+"""
+
+
+def test_other_add_ons_can_use_all_of_the_bundled_numpy_and_scipy(
+    addon_with_numpy, python_without_numpy, tmp_path
+):
+    shutil.unpack_archive(addon_with_numpy, folder := tmp_path / "addon", "zip")
+    for path in Path(sysconfig.get_path("purelib")).glob("scipy*"):
+        (folder / path.name).symlink_to(path)
+    subprocess.run([*python_without_numpy, "-c", SHARE_THE_BUNDLED_NUMPY], cwd=folder, check=True)
+
+
+def test_the_built_package_schedules_where_numpy_is_not_installed(
+    addon_with_numpy, python_without_numpy, tmp_path
+):
+    with zipfile.ZipFile(addon_with_numpy) as archive:
         names = archive.namelist()
     assert f"vendor/numpy-cp313-{this_platform()}.zip" in names
     assert not [
@@ -50,7 +84,7 @@ def test_the_built_package_schedules_where_numpy_is_not_installed(python_without
         for name in names
         if "__pycache__" in name or name.startswith(("tests", "tools", "docs"))
     ]
-    anki = RealAnki.installed(tmp_path / "base", addon)
+    anki = RealAnki.installed(tmp_path / "base", addon_with_numpy)
     anki.python = python_without_numpy
     assert Path(anki.run(scenarios.study_and_hold_nothing_open)).is_relative_to(
         anki.base / "memaid-numpy"
