@@ -83,17 +83,19 @@ class Addon:
 
     def load(self) -> None:
         """Runs on a background thread."""
-        try:
-            from ..bundled_numpy import load_numpy
+        from ..bundled_numpy import NoBundledNumpyError, load_numpy
 
+        try:
             load_numpy(self.folder, Path(self.mw.pm.base, "memaid-numpy"))
             features = importlib.import_module(".features", __package__).Features
         except Exception as error:
             self.logger.exception("could not start")
-            reason = str(error).strip().splitlines()[-1:] or [type(error).__name__]
+            remedy = "this is put right. MemAid tries again at each start"
+            if isinstance(error, NoBundledNumpyError):
+                remedy = "you install a MemAid that suits this version of Anki"
             self._problem = (
-                f"MemAid could not load numpy or its own files ({reason[0]}). Anki schedules your "
-                "cards as usual until you install a MemAid that suits this version of Anki."
+                f"MemAid could not start: {error}. "
+                f"Anki schedules your cards as usual until {remedy}."
             )
             self.notices.once("start", self._problem)
         else:

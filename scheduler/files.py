@@ -20,7 +20,7 @@ def read_json(path: Path, *, megabytes: int) -> object:
     try:
         return json.loads(read_limited(path, megabytes=megabytes))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path.name} is damaged or is not JSON ({error}).") from error
+        raise InputError(f"{path.name} is not valid JSON ({error}).") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -138,7 +138,7 @@ def export_and_import(anki, folder, classic):
     before = {path: path.read_bytes() for path in anki.session.files.folder.iterdir()}
     anki.menu("Import Network", file=damaged)
     anki.learnt()
-    assert anki.messages()[0].startswith("Nothing was imported. damaged.json is damaged")
+    assert anki.messages()[0].startswith("Nothing was imported. damaged.json is not valid JSON")
     assert {path: path.read_bytes() for path in anki.session.files.folder.iterdir()} == before
 
     for path, kind in ((Path(classic), "classic"), (exported, "calibrated")):

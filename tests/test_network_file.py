@@ -81,5 +81,5 @@ def test_a_bad_file_names_the_cause(change, cause, tmp_path):
 )
 def test_a_file_that_is_not_json(content, tmp_path):
     (path := tmp_path / "bad.json").write_bytes(content)
-    with pytest.raises(InputError, match="not JSON"):
+    with pytest.raises(InputError, match="not valid JSON"):
         read_network(path)
