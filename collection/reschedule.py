@@ -50,7 +50,7 @@ def plan_reschedule(
     cards = read_cards(col, settings, planner.today, progress)
     log, history = learner.snapshot.past, learner.history
     chosen = _in_scope(col, cards, history, settings, scope, planner.today)
-    chosen &= replayable(cards, history, log, planner.today)
+    chosen &= replayable(cards, history, learner.snapshot, planner.today)
     chosen &= ~dated_by_hand(log, cards.id, cards.due, knowledge.rollover_hour)
     return propose(planner, knowledge.calibrated, history, cards, chosen, progress)
 

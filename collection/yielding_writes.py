@@ -1,11 +1,12 @@
 """Card writes that lose, in a sync, to any edit made on another device. Needs no numpy.
 
 A sync keeps the whole card with the later stamp, and Anki stamps each write with the present
-time. SQL that put the old stamp back would clear undo, and a kill could come before it. So a
+time. SQL that put an old stamp back would clear undo, and a kill could come before it. So a
 trigger does that within Anki's own write. It is temporary: it lives in the open connection, and
 never in the collection's file.
 """
 
+import random
 from collections.abc import Sequence
 
 from anki.cards import Card
@@ -19,10 +20,13 @@ def prepare_yielding_writes(col: Collection) -> None:
     """Clears the undo queue the first time, so it is best called as the collection opens."""
     assert col.db
     if not col.db.scalar("select 1 from sqlite_temp_master where name = ?", _TRIGGER):
-        # One second later than before, so that the move beats the version that it replaces.
+        # Earlier than the old stamp, because setting a flag keeps that. A card that nobody else
+        # changed syncs whatever its stamp. Two desktops' moves must not tie, or each would keep
+        # its own. A card with an unsynced edit of its own keeps that edit's stamp.
+        stamp = f"iif(old.usn = -1, old.mod, old.mod - {random.randint(1, 3600)})"
         col.db.execute(
             f"create temp trigger {_TRIGGER} after update on main.cards when new.left = {_SIGNAL}"
-            " begin update cards set mod = old.mod + 1, left = old.left where id = new.id; end"
+            f" begin update cards set mod = {stamp}, left = old.left where id = new.id; end"
         )
 
 

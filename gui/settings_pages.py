@@ -137,7 +137,7 @@ class CalendarPage(QWidget):
         self.after_sync = QCheckBox(
             "After each sync, reschedule cards that were answered elsewhere"
         )
-        self._picked = False  # dates that are in the boxes, and not yet in the list
+        self._picked: QListWidgetItem | None = None  # the entry that follows the boxes until Add
         qconnect(self.first.dateChanged, self.last.setMinimumDate)
         for box in (self.first, self.last):
             qconnect(box.dateChanged, self._pick)
@@ -165,36 +165,37 @@ class CalendarPage(QWidget):
 
     def load(self, settings: Settings) -> None:
         self.after_sync.setChecked(settings.reschedule_after_sync)
+        self._picked = None
         self.ranges.clear()
-        self._picked = False
         for first, last in settings.days_off:
-            self._list(first, last)
+            _show_range(QListWidgetItem(self.ranges), first, last)
 
     def config(self) -> dict[str, Any]:
-        listed = [item.data(_DATA) for item in _items(self.ranges)]
-        picked = [[str(day) for day in self._in_boxes()]] if self._picked else []
         return {
-            "days_off": listed + [days for days in picked if days not in listed],
+            "days_off": [item.data(_DATA) for item in _items(self.ranges)],
             "reschedule_after_sync": self.after_sync.isChecked(),
         }
 
-    def _in_boxes(self) -> tuple[date, date]:
-        return self.first.date().toPyDate(), self.last.date().toPyDate()
-
     def _pick(self) -> None:
-        self._picked = True
-
-    def _list(self, first: date, last: date) -> None:
-        QListWidgetItem(f"{first} to {last}", self.ranges).setData(_DATA, [str(first), str(last)])
+        if self._picked is None:
+            self._picked = QListWidgetItem(self.ranges)
+        _show_range(self._picked, self.first.date().toPyDate(), self.last.date().toPyDate())
+        self.ranges.setCurrentItem(self._picked)
+        self._changed()
 
     def _add(self) -> None:
-        self._list(*self._in_boxes())
-        self._picked = False
-        self._changed()
+        self._pick()
+        self._picked = None
 
     def _remove(self) -> None:
-        self.ranges.takeItem(self.ranges.currentRow())
+        if self.ranges.takeItem(self.ranges.currentRow()) is self._picked:
+            self._picked = None
         self._changed()
+
+
+def _show_range(item: QListWidgetItem, first: date, last: date) -> None:
+    item.setText(f"{first} to {last}")
+    item.setData(_DATA, [str(first), str(last)])
 
 
 class DecksPage(QWidget):
@@ -258,7 +259,7 @@ Page = GradesPage | CalendarPage | DecksPage
 def _retention_source(in_decks: list[tuple[str, float]]) -> str:
     if not in_decks:
         return "If you switch FSRS on, each deck's own desired retention applies instead."
-    shown = [f"{retention:.0%} for “{deck}”" for deck, retention in in_decks[:_MOST_DECKS_NAMED]]
+    shown = [f"{100 * aim:g}% for “{deck}”" for deck, aim in in_decks[:_MOST_DECKS_NAMED]]
     others = " and others" if len(in_decks) > _MOST_DECKS_NAMED else ""
     return (
         f"FSRS is on, so each deck's options set this: {', '.join(shown)}{others}. "
@@ -289,6 +290,7 @@ def _date_box() -> QDateEdit:
     box = QDateEdit(QDate.currentDate())
     box.setCalendarPopup(True)
     box.setDisplayFormat("yyyy-MM-dd")
+    box.setCurrentSection(QDateEdit.Section.DaySection)  # for the arrow keys and the wheel
     return box
 
 

@@ -16,7 +16,7 @@ from .calibrated.network import Calibrated
 from .due_day import Buttons, Calendar, Wish, counted_in, days_in, fuzz_range
 from .errors import Progress, no_progress
 from .history import History
-from .log import REVIEW, Log
+from .log import REVIEW, Snapshot
 from .planner import Cards, Outlook, Planner, has_outgrown_log
 from .table import Bools, Floats, Ints, Table, find
 
@@ -55,17 +55,21 @@ class Proposal:
         return Moves(moved, due[moved])
 
 
-def replayable(cards: Cards, history: History, log: Log, today: int) -> Bools:
+def replayable(cards: Cards, history: History, snapshot: Snapshot, today: int) -> Bools:
     """Whether the log tells all that was known at each card's last answer."""
     rows = Outlook.of(cards, history, today).last_rows
     known: Bools = rows >= 0
     rows, last = rows[known], history.answers[rows[known]]
+    log = snapshot.log
     logged = log[find(log.id, last.id)]
     # Where a log starts late, only a review on time can be told from its row alone.
     guessed = last.first & (last.interval > 0) & (logged.kind != REVIEW)
     before = np.where(last.first, -1, rows - 1)
     after_hole = has_outgrown_log(cards[known], history, before, logged.last_interval)
-    known[known] = ~guessed & ~after_hole
+    future = log[len(snapshot.past) :]
+    misdated = np.isin(last.card, future.card[future.is_answer])
+    misdated &= cards.interval[known] != last.given
+    known[known] = ~guessed & ~after_hole & ~misdated
     return known
 
 

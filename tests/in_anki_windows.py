@@ -95,6 +95,9 @@ def settings_keep_what_was_entered(anki):
     factors, decks = (0.4, 0.555, 0.7, 0.85, 1.0, 1.2), (404, anki.col.decks.id("Off"))
     change_settings(anki, grade_factors=factors, excluded_decks=decks)
     it = dialog()
+    it.calendar.first.stepUp()
+    assert it.calendar.ranges.count() == 1
+    click(it, "Remove")
     it.calendar.first.setDate(QDate(2099, 8, 1))
     it.calendar.last.setDate(QDate(2099, 8, 14))
     click(it, "Save")

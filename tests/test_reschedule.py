@@ -70,6 +70,8 @@ def test_what_is_left_alone(col):
     moved, suspended, hand_set, relearning, later_answered = (misplaced(col) for _ in range(5))
     add_new(col)
     add_review(col, past=None)
+    log_row(col, lapsed_under_a_wrong_clock := misplaced(col), -365, 1, 24, 300, 1)
+    col.db.execute("update cards set ivl = 24 where id = ?", lapsed_under_a_wrong_clock)
     off = Settings(excluded_decks=(col.get_card(misplaced(col, "Off")).did,))
     col.sched.suspend_cards([suspended])
     col.sched.set_due_date([hand_set, later_answered], "250")

@@ -24,6 +24,7 @@ def pairs(col, tmp_path):
     """For each of two accounts, two devices that start with the same twelve cards."""
     for _ in range(12):
         add_review(col, past=((1, 1), (1, 3), (2, 3)), interval=60, elapsed=20)
+    col.db.execute("update cards set mod = mod - 86400")
     col.close()
     with running_server(tmp_path / "server") as url:
         made = []
@@ -129,8 +130,6 @@ def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
     answer_without_memaid(phone.col, lapsed, 1)
     phone.col.sched.suspend_cards([suspended])
     phone.col.set_user_flag_for_cards(2, [flagged])
-    for device in (desktop, phone):  # the cards were last touched long ago, the edits a minute ago
-        device.col.db.execute("update cards set mod = iif(usn = -1, mod - 60, 1000)")
     edits = all_cards(phone.col)[:3]
     if then == "kill":
         desktop.col.close()
@@ -150,17 +149,30 @@ def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
     assert all_cards(desktop.col) == all_cards(phone.col) == edits + moves
 
 
+def test_two_desktops_that_both_move_cards_end_up_agreeing(pairs):
+    random.seed(0)
+    for device, retention in zip(pairs[0], (0.97, 0.99), strict=True):
+        settings = DEFAULTS.overridden({"desired_retention": retention})
+        proposal = plan_reschedule(device.col, learner_for(device.col), settings, Scope())
+        apply_reschedule(device.col, proposal, round(1000 * (1 - retention)))
+    first, second = pairs[0]
+    assert all_cards(first.col) != all_cards(second.col)
+    for device in (first, second, first):
+        device.sync()
+    assert all_cards(first.col) == all_cards(second.col)
+
+
 def test_only_a_move_yields_and_preparing_for_one_changes_nothing(pairs):
     desktop, _ = pairs[0]
     col, card = desktop.col, desktop.col.find_cards("")[0]
     col.fix_integrity()  # the last check must then find nothing more
-    col.db.execute("update cards set mod = 1000")
+    col.db.execute("update cards set mod = 9000, usn = 0")
     before = col.mod
     prepare_yielding_writes(col)
     assert col.mod == before
     move_all(col)
     col.sched.set_due_date([card], "3")
-    assert col.db.list("select id from cards where mod != 1001") == [card]
+    assert col.db.list("select id from cards where mod >= 9000") == [card]
     assert col.fix_integrity()[1]
     assert not col.db.scalar("select count() from sqlite_master where type = 'trigger'")
 
@@ -202,6 +214,7 @@ def test_a_phone_used_later_does_not_undo_a_change_of_settings(pairs):
     remembered = keep_later_settings(desktop.col, None)
     desktop.sync()
     assert load_settings(desktop.col, DEFAULTS) == DEFAULTS
+    time.sleep(0.005)  # a change in the sync's own millisecond would pass for synced
     keep_later_settings(desktop.col, remembered)
     desktop.sync()
     phone.sync()

@@ -75,9 +75,9 @@ class RealAnki:
                 command, env=variables, capture_output=True, text=True, check=False
             )
             if done.returncode or not result.exists():
+                printed = re.sub(r"Qt warning.*\n", "", done.stdout)
                 raise RuntimeError(
-                    f"Anki exited with {done.returncode}:\n"
-                    f"{re.sub('Qt warning.*' + os.linesep, '', done.stdout)[-3000:]}{done.stderr[-6000:]}"
+                    f"Anki exited with {done.returncode}:\n{printed[-3000:]}{done.stderr[-6000:]}"
                 )
             return json.loads(result.read_text(encoding="utf-8"))
 
