@@ -6,4 +6,4 @@ import sys
 if main_window := getattr(sys.modules.get("aqt"), "mw", None):
     from .gui.startup import start
 
-    addon = start(main_window, __name__)
+    loader = start(main_window, __name__)

@@ -1,4 +1,4 @@
-"""`memaid demo`: Anki on a throwaway profile, with the add-on and sample cards."""
+"""`memaid demo`: Anki on a throwaway profile, with the add-on and made-up cards."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from pathlib import Path
 
 from ..scheduler.errors import InputError
 from . import offline_anki
+from .demo_collection import create_demo_collection
 from .package import build
-from .sample_collection import create_sample_collection
 
 _PROFILE = "MemAid demo"
 
@@ -32,7 +32,7 @@ def _open_anki(folder: Path) -> None:
     import aqt
 
     base, addon = folder / "base", folder / "memaid.ankiaddon"
-    create_sample_collection(offline_anki.create_profile(base, _PROFILE))
+    create_demo_collection(offline_anki.create_profile(base, _PROFILE))
     build(addon, {})  # this Python has numpy
     offline_anki.install(base, addon)
     offline_anki.switch_off_update_checks()

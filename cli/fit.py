@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..scheduler.curves import Curve, Fit, fit_curves
 from ..scheduler.errors import InputError
+from ..scheduler.evaluation.curves import Curve, Fit, fit_curves
 from .recall_table import RecallTable, read_recall_table
 
 _FORMULAS = {"power": "a * t^b", "exponential": "a * b^t"}

@@ -38,7 +38,7 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--output", type=Path, metavar="FILE", required=True, help=output)
         return sub
 
-    command("demo", "open Anki on a throwaway profile with the add-on and sample cards")
+    command("demo", "open Anki on a throwaway profile with the add-on and made-up cards")
     command("package", "build the add-on", output="the .ankiaddon to write").add_argument(
         "--platform",
         nargs="+",

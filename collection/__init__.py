@@ -1,3 +1,3 @@
-"""Reads the log and presets, writes due dates, keeps the sample store. Knows nothing of Qt."""
+"""Anki's reads and writes. Knows nothing of Qt."""
 
 import anki.collection  # noqa: F401  # Anki's modules import each other, and this must come first

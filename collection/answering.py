@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
-from ..scheduler.due_day import Calendar, days_in
-from ..scheduler.history import History
-from ..scheduler.log import Snapshot
-from ..scheduler.planner import Cards, Outlook, Plan, Planner
-from ..scheduler.settings import Settings
+from ..scheduler.history.answers import History
+from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.log import Snapshot
+from ..scheduler.history.reading import read_history
+from ..scheduler.intervals.due_day import Calendar, days_in
+from ..scheduler.intervals.policy import Intervals
+from ..scheduler.model import Model
 from .cards import HOME_DUE, day_zero, read_card
 from .review_log import read_card_log
 from .sql import database, id_list
@@ -24,30 +26,27 @@ class Decision:
 
     card: Cards
     history: History
-    outlook: Outlook
-    plan: Plan
+    now: CardsToday
+    intervals: Intervals
     days: list[int]  # as the buttons show them
 
 
 def read_card_history(
-    col: Collection, card_id: int, settings: Settings, today: int, rollover_hour: int
-) -> tuple[Cards, History]:
+    col: Collection, card_id: int, model: Model
+) -> tuple[Cards, History, CardsToday]:
     """Straight from the collection, so it is true even just after an undo or a sync."""
-    card = read_card(col, card_id, settings, today)
-    snapshot = Snapshot(read_card_log(col, card_id), card.id, card.deck, rollover_hour)
-    return card, History.read(snapshot, settings)
+    today = model.today()
+    card = read_card(col, card_id, model.settings, today)
+    snapshot = Snapshot(read_card_log(col, card_id), card.id, card.deck, model.rollover_hour)
+    history = read_history(snapshot, model.settings)
+    return card, history, CardsToday.of(card, history, today)
 
 
 def decide(
-    col: Collection,
-    card_id: int,
-    planner: Planner,
-    rollover_hour: int,
-    decks_by_preset: Mapping[int, Sequence[int]],
+    col: Collection, card_id: int, model: Model, decks_by_preset: Mapping[int, Sequence[int]]
 ) -> Decision:
-    settings, today = planner.settings, planner.today
-    card, history = read_card_history(col, card_id, settings, today, rollover_hour)
-    plan, outlook = planner.plan_today(card, history)
+    card, history, now = read_card_history(col, card_id, model)
+    intervals, today = model.intervals(card, history, now), int(now.state.day[0])
 
     home, zero = int(card.deck[0]), day_zero(col, today)
     decks = id_list({home, *decks_by_preset.get(int(card.preset[0]), ())})
@@ -65,7 +64,7 @@ def decide(
         f" and type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED}",
         *(zero, int(card.note[0]), card_id),
     )
-    calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(settings.days_off))
-    (buttons,) = plan.buttons(outlook.situation, card)
+    calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(model.settings.days_off))
+    (buttons,) = intervals.buttons(now.state.day, card)
     days = calendar.choose_for_buttons(buttons, siblings)
-    return Decision(card, history, outlook, plan, days)
+    return Decision(card, history, now, intervals, days)

@@ -7,10 +7,11 @@ from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.planner import Cards
+from ..scheduler.history.cards import Cards
+from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
-from .presets import preset_of
+from .presets import preset_of, with_subdecks
 from .sql import pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
@@ -25,6 +26,12 @@ def read_cards(
     return _cards(
         col, np.concatenate(list(pages(col, "cards", _COLUMNS, progress))), settings, today
     )
+
+
+def read_scheduled_cards(col: Collection, model: Model, progress: Progress = no_progress) -> Cards:
+    """Without those in decks left to Anki."""
+    cards = read_cards(col, model.settings, model.today(), progress)
+    return cards[~np.isin(cards.deck, with_subdecks(col, model.settings.excluded_decks))]
 
 
 def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:

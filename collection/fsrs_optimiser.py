@@ -10,9 +10,9 @@ import numpy as np
 from anki.collection import Collection
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.fsrs import DEFAULT_PARAMETERS, buttons_for_fsrs
-from ..scheduler.history import History
-from ..scheduler.log import LEARNING, REVIEW
+from ..scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, buttons_for_fsrs
+from ..scheduler.history.answers import History
+from ..scheduler.history.log import LEARNING, REVIEW
 from ..scheduler.table import Ints
 from .sql import PAGE, database
 

@@ -1,4 +1,4 @@
-"""Chooses the cards that Reschedule may move, and writes their new due days."""
+"""Reads the cards that Reschedule may move, and proposes their days."""
 
 from __future__ import annotations
 
@@ -6,28 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from anki.cards import Card, CardId
-from anki.collection import Collection, OpChanges
-from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
-from anki.errors import NotFoundError
+from anki.collection import Collection
 
-from ..scheduler.days import day_of, now_ms
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history import History
-from ..scheduler.manual_rows import dated_by_hand
-from ..scheduler.planner import Cards
-from ..scheduler.reschedule import Proposal, propose, replayable
-from ..scheduler.settings import Settings
+from ..scheduler.history.answers import History
+from ..scheduler.history.cards import Cards
+from ..scheduler.history.log import Snapshot
+from ..scheduler.history.manual_rows import dated_by_hand
+from ..scheduler.intervals.due_day import days_in
+from ..scheduler.intervals.placing import Proposal, place
+from ..scheduler.intervals.reschedule import replayable, reschedule_targets
+from ..scheduler.intervals.workload import Workload
+from ..scheduler.model import Model
 from ..scheduler.table import Bools, pick
-from .cards import day_zero, read_cards
-from .learner import Learner
-from .marker import dated_elsewhere, marked
+from .cards import read_cards
+from .marker import dated_elsewhere
 from .presets import with_subdecks
-from .review_log import rollover_hour
-from .yielding_writes import prepare_yielding_writes, update_cards_yielding
-
-UNDO_NAME = "MemAid Reschedule"
-_CARDS_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -40,85 +34,42 @@ class Scope:
 
 def plan_reschedule(
     col: Collection,
-    learner: Learner,
-    settings: Settings,
+    model: Model,
+    history: History,
+    snapshot: Snapshot,
+    *,
     scope: Scope,
     progress: Progress = no_progress,
 ) -> Proposal:
-    knowledge = learner.follow(col, settings, progress=progress)
-    planner = knowledge.planner(settings)
-    cards = read_cards(col, settings, planner.today, progress)
-    log, history = learner.snapshot.past, learner.history
-    chosen = _in_scope(col, cards, history, settings, scope, planner.today)
-    chosen &= replayable(cards, history, learner.snapshot, planner.today)
-    chosen &= ~dated_by_hand(log, cards.id, cards.due, knowledge.rollover_hour)
-    return propose(planner, knowledge.calibrated, history, cards, chosen, progress)
+    settings, today = model.settings, model.today()
+    cards = read_cards(col, settings, today, progress)  # all, since all add to the load
+    chosen = _in_scope(col, cards, history, model, scope)
+    chosen &= replayable(cards, history, snapshot, today)
+    chosen &= ~dated_by_hand(snapshot.past, cards.id, cards.due, model.rollover_hour)
+    workload = Workload(cards, today, days_in(settings.days_off))
+    targets = reschedule_targets(
+        model.policy,
+        model.predictor,
+        history,
+        cards,
+        chosen=chosen,
+        workload=workload,
+        progress=lambda share: progress(0.6 * share),
+    )
+    return place(cards, targets, workload, lambda share: progress(0.6 + 0.4 * share))
 
 
-def _in_scope(
-    col: Collection, cards: Cards, history: History, settings: Settings, scope: Scope, today: int
-) -> Bools:
-    chosen: Bools = cards.in_review & settings.enabled
-    chosen &= ~np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))
+def _in_scope(col: Collection, cards: Cards, history: History, model: Model, scope: Scope) -> Bools:
+    chosen: Bools = cards.in_review & ~cards.suspended & model.settings.enabled
+    chosen &= ~np.isin(cards.deck, with_subdecks(col, model.settings.excluded_decks))
     if scope.deck is not None:
         chosen &= np.isin(cards.deck, with_subdecks(col, (scope.deck,)))
     if scope.cards is not None:
         chosen &= np.isin(cards.id, scope.cards)
     if scope.not_yet_due:
-        chosen &= cards.due > today
+        chosen &= cards.due > model.today()
     if scope.answered_elsewhere_since is not None:
         last_answer = pick(history.answers.id, history.last_row_of(cards.id))
         chosen &= last_answer >= scope.answered_elsewhere_since
         chosen &= np.isin(cards.id, dated_elsewhere(col, cards.id[chosen].tolist()))
     return chosen
-
-
-@dataclass
-class Outcome:
-    changes: OpChanges
-    moved: int
-
-
-def apply_reschedule(
-    col: Collection, proposal: Proposal, period: int, progress: Progress = no_progress
-) -> Outcome:
-    """One undo step. A card that has changed since the proposal was made is left alone.
-
-    Only the date changes. The interval is what the card has earned, and makes it young or mature.
-    """
-    prepare_yielding_writes(col)
-    moves, zero = proposal.moves(period), day_zero(col, day_of(now_ms(), rollover_hour(col)))
-    seen = proposal.cards[moves.card]
-    columns = [seen.id, seen.due - zero, seen.answers, moves.due - zero]
-    changes, moved, undo_step = OpChanges(), 0, None
-    for first in range(0, len(moves), _CARDS_AT_ONCE):
-        progress(first / len(moves))
-        rows = zip(
-            *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns), strict=True
-        )
-        if cards := [card for row in rows if (card := _moved_card(col, *row))]:
-            undo_step = undo_step or col.add_custom_undo_entry(UNDO_NAME)
-            update_cards_yielding(col, cards)
-            # Anki keeps 30 undo steps, so each batch is merged before the next.
-            changes = col.merge_undo_entries(undo_step)
-            moved += len(cards)
-    return Outcome(changes, moved)
-
-
-def _moved_card(
-    col: Collection, card_id: CardId, old_due: int, answers: int, due: int
-) -> Card | None:
-    try:
-        card = col.get_card(card_id)
-    except NotFoundError:
-        return None
-    if card.type != CARD_TYPE_REV or card.queue == QUEUE_TYPE_SUSPENDED or card.reps != answers:
-        return None
-    if (card.odue if card.odid and card.odue else card.due) != old_due:
-        return None
-    if card.odid:
-        card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
-    else:
-        card.due = due
-    card.custom_data = marked(card.custom_data, card.reps)
-    return card

@@ -6,7 +6,7 @@ import numpy as np
 from anki.collection import Collection
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.log import Log, Snapshot
+from ..scheduler.history.log import EMPTY_LOG, Log, Snapshot
 from ..scheduler.table import Ints
 from .cards import HOME_DECK
 from .sql import LOWEST_ID, database, page_after, pages, select_numbers
@@ -17,7 +17,6 @@ _MIXERS = (1, 3, 101, 7, 11, 13, 17, 1009)
 _MASK = 0xFFFFFF
 _MIXED = "+".join(f"({c} & {_MASK}) * {m}" for c, m in zip(_COLUMNS, _MIXERS, strict=True))
 _CHECKSUM = f"sum(({_MIXED}) * (id % 251 + 1))"
-EMPTY_LOG = Log.from_rows([])
 
 
 def rollover_hour(col: Collection) -> int:

@@ -116,12 +116,13 @@ def _open_entry(package: zipfile.ZipFile, name: str) -> IO[bytes]:
 def _expand_zstd(stream: IO[bytes], size: int, database: Path) -> bool:
     """Has Anki restore a package of the stream alone. False if that is no collection."""
     stream.seek(0)
+    ceiling = max(LARGEST_COLLECTION, _LARGEST_LIKELY_EXPANSION * size)
     try:
-        ceiling = max(LARGEST_COLLECTION, _LARGEST_LIKELY_EXPANSION * size)
-        if size > LARGEST_COLLECTION or may_expand_beyond(stream, ceiling):
-            raise _OversizedError
+        is_oversized = size > LARGEST_COLLECTION or may_expand_beyond(stream, ceiling)
     except ValueError as error:
         raise DamagedError("its compressed data is incomplete") from error
+    if is_oversized:
+        raise _OversizedError
     stream.seek(0)
     without_media = database.with_name("without-media.colpkg")
     with zipfile.ZipFile(without_media, "w") as package:

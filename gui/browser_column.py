@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 from anki.collection import BrowserColumns
@@ -9,7 +10,6 @@ from anki.notes import NoteId
 from aqt.browser.table import CellRow, Column, ItemId
 
 from ..collection.answering import read_card_history
-from ..report.card import recall_now
 from .session import Session
 
 KEY = "memaid_recall"
@@ -37,14 +37,11 @@ def row_filler(
 
 
 def _text(session: Session, item: int, is_note: bool) -> str:
-    if not (knowledge := session.knowledge):
+    if not (model := session.model):
         return ""
-    col, settings, today = session.col, session.settings, knowledge.today()
     chances = (
-        recall_now(
-            knowledge, *read_card_history(col, card, settings, today, knowledge.rollover_hour)
-        )
-        for card in (col.card_ids_of_note(NoteId(item)) if is_note else [item])
+        model.recall(*read_card_history(session.col, card, model)[1:])[0]
+        for card in (session.col.card_ids_of_note(NoteId(item)) if is_note else [item])
     )
-    lowest = min((chance for chance in chances if chance is not None), default=None)
+    lowest = min((chance for chance in chances if not math.isnan(chance)), default=None)
     return "" if lowest is None else f"{lowest:.0%}"

@@ -18,13 +18,13 @@ def mention_rivals(session: Session) -> None:
         return
     rivals = [
         f"the add-on “{addon.human_name()}”"
-        for addon in session.other_addons
+        for addon in session.addon.others
         if addon.enabled and _SCHEDULER_NAMES.search(addon.human_name())
     ]
     if (config_value(session.col, "cardStateCustomizer") or "").strip():
         rivals.append("the custom scheduling code in your deck options")
-    if new := [rival for rival in rivals if rival not in session.identity["told"]]:
-        session.remember(told=session.identity["told"] + new)
+    if new := [rival for rival in rivals if rival not in session.record.get("told")]:
+        session.record.remember(told=session.record.get("told") + new)
         session.notices.once(
             f"rivals {new}",
             f"Also active: {' and '.join(new)}. When you answer a card, MemAid wins: its interval "

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import threading
-from dataclasses import replace
-
 from aqt.qt import QGridLayout, QLabel, Qt, QWidget
 
-from ..collection.learner import Learner
-from ..scheduler.grades import BUTTONS, GOOD
+from ..learning.profile import Profile
+from ..scheduler.grades import BUTTONS
+from ..scheduler.intervals.policy import Intervals
+from ..scheduler.model import Model
 from ..scheduler.settings import Settings
-from ..scheduler.simulation import ladder
+from ..scheduler.simulation.preview import good_run
 from .session import Session
+from .worker import LatestJob
 
-_ANSWERS = ("New card", "1st review", "2nd review", "3rd review", "4th review")
+_ANSWERS = ("Graduation", "1st review", "2nd review", "3rd review", "4th review")
 
 
 class IntervalPreview(QWidget):
@@ -21,7 +21,7 @@ class IntervalPreview(QWidget):
         super().__init__()
         self._session, self._decks_retention = session, decks_retention
         self._settings = session.settings
-        self._outdated = threading.Event()
+        self._job = LatestJob()
         self._stopped = False
         self.cells = [[QLabel("…") for _ in BUTTONS] for _ in _ANSWERS]
         grid = QGridLayout(self)
@@ -34,30 +34,30 @@ class IntervalPreview(QWidget):
 
     def stop(self) -> None:
         self._stopped = True
-        self._outdated.set()
+        self._job.cancel()
 
     def refresh(self) -> None:
         if not self._stopped:
             self.show_for(self._settings)
 
     def show_for(self, settings: Settings) -> None:
-        self._outdated.set()
-        self._settings, self._outdated = settings, threading.Event()
-        outdated = self._outdated
-        progress = self._session.worker.progress(cancel=outdated)
+        self._settings, cancel = settings, self._job.start()
+        progress = self._session.learning.worker.progress(cancel=cancel)
+        retention = self._decks_retention or settings.desired_retention
 
-        def work_out(learner: Learner) -> list[list[int]]:
-            assert learner.knowledge
-            network = learner.network_under(settings, progress)
-            planner = replace(learner.knowledge.planner(settings), network=network)
-            retention = self._decks_retention or settings.desired_retention
-            days: list[list[int]] = ladder(planner, [GOOD] * len(_ANSWERS), retention).days.tolist()
-            return days
+        def work_out(profile: Profile, _saved: Model) -> Intervals:
+            model = profile.model_under(settings, progress)
+            return good_run(
+                model.policy,
+                model.predictor,
+                today=model.today(),
+                retention=retention,
+                days=len(_ANSWERS),
+            )
 
-        def show(days: list[list[int]]) -> None:
-            if not outdated.is_set():
-                for cells, intervals in zip(self.cells, days, strict=True):
-                    for cell, interval in zip(cells, intervals, strict=True):
-                        cell.setText(f"{interval:,} d")
+        def show(run: Intervals) -> None:
+            for cells, intervals in zip(self.cells, run.days.tolist(), strict=True):
+                for cell, interval in zip(cells, intervals, strict=True):
+                    cell.setText(f"{interval:,} d")
 
-        self._session.with_learner(work_out, show, thorough=False)
+        self._session.learning.run(work_out, show, thorough=False, cancel=cancel)

@@ -9,10 +9,11 @@ from pathlib import Path
 from aqt.qt import QFileDialog, QStandardPaths
 from aqt.utils import tooltip
 
-from ..collection.learner import Learner
-from ..collection.sample_csv import write_samples
+from ..learning.profile import Profile
+from ..learning.sample_csv import write_samples
 from ..scheduler.errors import InputError
-from ..scheduler.network_file import read_network, write_network
+from ..scheduler.model import Model
+from ..scheduler.networks.network_file import read_network, write_network
 from .notices import show_message
 from .session import Session
 
@@ -20,20 +21,16 @@ _NETWORK_FILES = "MemAid network (*.json)"
 
 
 def export_network(session: Session) -> None:
-    settings = session.settings
+    def write(_profile: Profile, model: Model, path: Path) -> None:
+        write_network(path, model.policy.network, model.settings)
 
-    def write(learner: Learner, path: Path) -> None:
-        assert learner.knowledge
-        write_network(path, learner.knowledge.networks[settings.network], settings)
-
-    _export(session, "Export Network", f"memaid-{settings.network}.json", _NETWORK_FILES, write)
+    name = f"memaid-{session.settings.network}.json"
+    _export(session, "Export Network", name, _NETWORK_FILES, write)
 
 
 def export_samples(session: Session) -> None:
-    settings = session.settings
-
-    def write(learner: Learner, path: Path) -> None:
-        write_samples(path, learner.history, learner.choices, settings)
+    def write(profile: Profile, model: Model, path: Path) -> None:
+        write_samples(path, profile.history(), profile.records, model.settings)
 
     _export(session, "Export Samples", "memaid-samples.csv", "Table (*.csv)", write)
 
@@ -45,9 +42,9 @@ def import_network(session: Session) -> None:
     if not name:
         return
 
-    def adopt(learner: Learner) -> tuple[str, Path]:
+    def adopt(profile: Profile, _model: Model) -> tuple[str, Path]:
         network = read_network(Path(name))
-        return network.kind, learner.start_from(network.kind, network)
+        return network.kind, profile.start_from(network.kind, network)
 
     def done(result: tuple[str, Path]) -> None:
         kind, kept = result
@@ -57,12 +54,12 @@ def import_network(session: Session) -> None:
         )
         show_message(session.mw, text, is_warning=False)
 
-    session.with_learner(adopt, done, _refusal(session, "Nothing was imported."))
+    session.learning.run(adopt, done, _refusal(session, "Nothing was imported."))
 
 
 def reset_network(session: Session, kind: str, then: Callable[[], object]) -> None:
     def done(kept: Path) -> None:
-        session.resume_training()
+        session.learning.resume_training()
         text = (
             f"The {kind} network is learning afresh from your history. The old one is "
             f"kept as {kept}."
@@ -72,16 +69,20 @@ def reset_network(session: Session, kind: str, then: Callable[[], object]) -> No
         then()
 
     refusal = _refusal(session, "The network was not reset.")
-    session.with_learner(lambda learner: learner.start_from(kind, None), done, refusal)
+    session.learning.run(lambda profile, _: profile.start_from(kind, None), done, refusal)
 
 
 def _export(
-    session: Session, title: str, name: str, kinds: str, write: Callable[[Learner, Path], None]
+    session: Session,
+    title: str,
+    name: str,
+    kinds: str,
+    write: Callable[[Profile, Model, Path], None],
 ) -> None:
     chosen, _ = QFileDialog.getSaveFileName(session.mw, title, str(_documents() / name), kinds)
     if chosen:
-        session.with_learner(
-            lambda learner: write(learner, Path(chosen)),
+        session.learning.run(
+            lambda profile, model: write(profile, model, Path(chosen)),
             lambda _: tooltip("Exported.", parent=session.mw),
             _refusal(session, "Nothing was exported."),
         )

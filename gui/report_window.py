@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Mapping
 from functools import partial
 
 from anki.cards import CardId
@@ -10,15 +11,17 @@ from anki.utils import html_to_text_line
 from aqt.qt import QDialog, QHBoxLayout, QLabel, Qt, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom
 
-from ..collection.answering import Decision, decide
-from ..collection.learner import Learner
+from ..collection.answering import Decision
 from ..collection.presets import is_scheduled_by_memaid
+from ..learning.profile import Profile
 from ..report import page
 from ..report.blocks import Block, note
 from ..report.card import explain
 from ..report.source import Source
+from ..scheduler.model import Model
 from .session import Session
 from .widgets import PageView, deck_chooser
+from .worker import LatestJob
 
 _LONGEST_TITLE = 120
 
@@ -48,44 +51,38 @@ class ReportWindow(_PageWindow):
         self.column.insertLayout(0, bar)
         # A thread of its own, so that a long forecast does not hold up learning.
         self._worker = session.new_worker()
-        self._cancelled = {section.key: threading.Event() for section in page.SECTIONS}
+        self._reading = LatestJob()
+        self._sections = {section.key: LatestJob() for section in page.SECTIONS}
         self.web.set_bridge_command(self._on_command, self)
         qconnect(self._decks.currentIndexChanged, self._start)
         qconnect(self.finished, self._stop)
         self._start()
 
     def _stop(self) -> None:
+        self._reading.cancel()
         self._worker.stop()
 
     def _start(self) -> None:
-        self._worker.stop()
-        worker = self._worker = self.session.new_worker()
-        self._cancelled = {key: threading.Event() for key in self._cancelled}
+        cancel, cancels = (
+            self._reading.start(),
+            {k: job.start() for k, job in self._sections.items()},
+        )
         self.web.eval(page.begin(""))
-        col, settings, deck = self.session.col, self.session.settings, self._decks.currentData()
+        col, deck = self.session.col, self._decks.currentData()
+        progress = self._worker.progress(cancel=cancel, gently=True)
 
-        def read(learner: Learner) -> Source:
-            assert learner.knowledge
-            return Source.read(
-                col,
-                learner.knowledge,
-                settings,
-                learner.history,
-                learner.choices,
-                deck,
-                worker.progress(gently=True),
-            )
+        def read(profile: Profile, model: Model) -> Source:
+            history, records = profile.history(), profile.records
+            return Source.read(col, model, history, records=records, deck=deck, progress=progress)
 
-        self.session.with_learner(read, lambda source: worker.on_main(lambda: self._build(source)))
+        self.session.learning.run(read, partial(self._build, cancels), cancel=cancel)
 
-    def _build(self, source: Source) -> None:
+    def _build(self, cancels: Mapping[str, threading.Event], source: Source) -> None:
         for section in sorted(page.SECTIONS, key=lambda section: section.slow):
-            key = section.key
-            progress = self._worker.progress(
-                partial(self._show_progress, key), self._cancelled[key]
-            )
+            key, cancel = section.key, cancels[section.key]
+            progress = self._worker.progress(partial(self._show_progress, key), cancel)
             job = partial(section.build, source, progress)
-            self._worker.submit(job, partial(self._fill, key), partial(self._fail, key))
+            self._worker.submit(job, partial(self._fill, key), partial(self._fail, key), cancel)
 
     def _show_progress(self, key: str, share: float) -> None:
         self.web.eval(page.call("progress", key, share))
@@ -102,7 +99,7 @@ class ReportWindow(_PageWindow):
         if verb == "close":
             self.reject()
         elif verb == "cancel":
-            self._cancelled[key].set()
+            self._sections[key].cancel()
             self._fill(key, [note("Cancelled. Open the report again to see this part.")])
 
 
@@ -112,17 +109,13 @@ class CardWindow(_PageWindow):
 
     def explain(self, card_id: int, shown: Decision | None) -> None:
         """`shown` is what the reviewer's buttons say, if they are on screen."""
-        col, settings, knowledge = self.session.col, self.session.settings, self.session.knowledge
+        col, model = self.session.col, self.session.model
         card = col.get_card(CardId(card_id))
         title = html_to_text_line(card.render_output(browser=True).question_text)[:_LONGEST_TITLE]
-        if not knowledge:
+        if not model:
             blocks = [note("MemAid is still reading your history. Try again in a moment.")]
-        elif not is_scheduled_by_memaid(col, card.current_deck_id(), settings):
+        elif not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):
             blocks = [note("MemAid is switched off for this card, so Anki sets its intervals.")]
         else:
-            planner = knowledge.planner(settings)
-            decision = shown or decide(
-                col, card_id, planner, knowledge.rollover_hour, knowledge.decks_by_preset
-            )
-            blocks = explain(decision, knowledge, settings)
+            blocks = explain(shown or self.session.decide(card_id, model), model)
         self.web.show_blocks(title, blocks)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 from anki.collection import Collection
 from aqt.operations import CollectionOp, QueryOp
@@ -19,14 +20,18 @@ from aqt.qt import (
 )
 from aqt.utils import tooltip
 
-from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
+from ..collection.moving import Outcome, move_cards
+from ..collection.reschedule import Scope, plan_reschedule
+from ..learning.profile import Profile
 from ..report.blocks import Block, counted
 from ..report.reschedule import preview
-from ..scheduler.reschedule import Proposal
+from ..scheduler.intervals.placing import Proposal
+from ..scheduler.model import Model
 from .notices import show_message
 from .session import Session
 from .syncing import sync_first
 from .widgets import PageView, deck_chooser
+from .worker import LatestJob
 
 
 def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> None:
@@ -67,7 +72,7 @@ class RescheduleDialog(QDialog):
         self._session = session
         self._selection: Sequence[int] | None = None
         self._proposal: Proposal | None = None
-        self._outdated = threading.Event()
+        self._job = LatestJob()
 
         self.scope = deck_chooser(session.col)
         self.elsewhere = QCheckBox("Only cards last answered without MemAid, such as on a phone")
@@ -95,7 +100,7 @@ class RescheduleDialog(QDialog):
         qconnect(self.period.valueChanged, self._preview)
         qconnect(buttons.accepted, self._apply)
         qconnect(buttons.rejected, self.reject)
-        qconnect(self.finished, self._outdate)
+        qconnect(self.finished, self._job.cancel)
 
     def choose(self, selection: Sequence[int] | None) -> None:
         self._selection = selection
@@ -104,61 +109,54 @@ class RescheduleDialog(QDialog):
             self.scope.addItem(counted(len(selection), "selected card"), None)
         self._propose()
 
-    def _outdate(self) -> threading.Event:
-        """Drops the work under way. Returns the flag for the work that follows."""
-        self._outdated.set()
-        self._outdated = threading.Event()
+    def _start_job(self) -> threading.Event:
         self.confirm.setEnabled(False)
-        return self._outdated
+        return self._job.start()
 
     def _propose(self) -> None:
-        session, settings, outdated = self._session, self._session.settings, self._outdate()
-        since = session.identity["since"] if self.elsewhere.isChecked() else None
+        session, cancel = self._session, self._start_job()
+        since = session.record.get("since") if self.elsewhere.isChecked() else None
         scope = Scope(self.scope.currentData(), self._selection, since)
         self._proposal = None
         self._bar.setValue(0)
         self._bar.show()
-
-        def show_share(share: float) -> None:
-            if not outdated.is_set():
-                self._bar.setValue(round(100 * share))
-
-        def proposed(proposal: Proposal) -> None:
-            if not outdated.is_set():
-                self._proposal = proposal
-                self._preview()
-
-        progress = session.worker.progress(show_share, outdated)
-        session.with_learner(
-            lambda learner: plan_reschedule(session.col, learner, settings, scope, progress),
-            proposed,
-            thorough=False,  # planning follows the log itself
+        progress = session.learning.worker.progress(
+            lambda share: self._bar.setValue(round(100 * share)), cancel
         )
 
+        def plan(profile: Profile, model: Model) -> Proposal:
+            history, snapshot = profile.history(), profile.follower.snapshot
+            return plan_reschedule(
+                session.col, model, history, snapshot, scope=scope, progress=progress
+            )
+
+        def proposed(proposal: Proposal) -> None:
+            self._proposal = proposal
+            self._preview()
+
+        session.learning.run(plan, proposed, cancel=cancel)
+
     def _preview(self) -> None:
-        if not (proposal := self._proposal):
-            return
-        period, outdated = self.period.value(), self._outdate()
-
         def show(result: tuple[int, list[Block]]) -> None:
-            if not outdated.is_set():
-                moving, blocks = result
-                self._bar.hide()
-                self.web.show_blocks("", blocks)
-                self.confirm.setEnabled(moving > 0)
+            moving, blocks = result
+            self._bar.hide()
+            self.web.show_blocks("", blocks)
+            self.confirm.setEnabled(moving > 0)
 
-        self._session.worker.submit(lambda: preview(proposal, period), show)
+        if self._proposal:
+            job = partial(preview, self._proposal, self.period.value())
+            self._session.learning.worker.submit(job, show, cancel=self._start_job())
 
     def _apply(self) -> None:
         mw, proposal, period = self._session.mw, self._proposal, self.period.value()
         assert proposal
-        progress = self._session.worker.progress(
+        progress = self._session.learning.worker.progress(
             lambda share: mw.progress.update("Rescheduling…", round(100 * share), max=100)
         )
 
         def apply(col: Collection) -> Outcome:
             col.await_backup_completion()  # raises if it failed, before any card moves
-            return apply_reschedule(col, proposal, period, progress)
+            return move_cards(col, proposal, period, progress=progress)
 
         def done(outcome: Outcome) -> None:
             tooltip(

@@ -10,13 +10,13 @@ from anki.cards import Card
 from anki.consts import CARD_TYPE_REV
 from aqt.reviewer import Reviewer
 
-from ..collection.answering import Decision, decide
+from ..collection.answering import Decision
 from ..collection.presets import Preset, is_scheduled_by_memaid, preset_of
 from ..collection.sql import database
 from ..collection.states import leads_to_review, override, review_part
-from ..collection.store import Choice
-from ..scheduler.days import now_ms
+from ..learning.store import IntervalRecord
 from ..scheduler.grades import BUTTONS
+from ..scheduler.history.days import now_ms
 from ..scheduler.settings import Settings
 from .session import Session
 
@@ -80,7 +80,7 @@ class ReviewerHooks:
         return answer
 
     def after_storing(self, reviewer: Reviewer, card: Card, ease: Ease) -> None:
-        shown, asked_for, choice = self._shown, self._asked_for, None
+        shown, asked_for, record = self._shown, self._asked_for, None
         self.pass_over(None)
         if not (session := self._current()):
             return
@@ -88,8 +88,8 @@ class ReviewerHooks:
             if is_scheduled_by_memaid(session.col, card.current_deck_id(), session.settings):
                 _report_override(session, "MemAid was not asked for this card's intervals")
         elif shown:
-            choice = _check_stored(reviewer, card, ease - 1, shown)
-        session.record(choice)
+            record = _check_stored(reviewer, card, ease - 1, shown)
+        session.learning.after_answer(record)
 
     def _apply_again(self, reviewer: Reviewer) -> None:
         if (card := reviewer.card) and (decision := self.shown_for(card.id)):
@@ -97,20 +97,19 @@ class ReviewerHooks:
 
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:
-    col, settings, knowledge = session.col, session.settings, session.knowledge
-    if not (knowledge and is_scheduled_by_memaid(col, home := card.current_deck_id(), settings)):
+    col, model, home = session.col, session.model, card.current_deck_id()
+    if not (model and is_scheduled_by_memaid(col, home, settings := model.settings)):
         return None
     version = card.id, card.reps, card.type, card.ivl, card.due, home
     terms = _Terms(session, version, col.sched.today, settings, preset_of(col, home, settings))
     if before and before.terms == terms:
         return before
-    planner = knowledge.planner(settings)
-    return _Shown(
-        terms, decide(col, card.id, planner, knowledge.rollover_hour, knowledge.decks_by_preset)
-    )
+    return _Shown(terms, session.decide(card.id, model))
 
 
-def _check_stored(reviewer: Reviewer, card: Card, button: int, shown: _Shown) -> Choice | None:
+def _check_stored(
+    reviewer: Reviewer, card: Card, button: int, shown: _Shown
+) -> IntervalRecord | None:
     state = getattr(reviewer.get_scheduling_states(), BUTTONS[button])
     if review_part(state) is None:
         return None
@@ -126,13 +125,13 @@ def _check_stored(reviewer: Reviewer, card: Card, button: int, shown: _Shown) ->
     if (other := next((value for value in stored if value != days), None)) is not None:
         _report_override(session, f"MemAid set an interval of {days} days, but Anki stored {other}")
         return None
-    network_days, retention = decision.plan.network_days[0, button], decision.card.retention[0]
+    network_days, retention = decision.intervals.network_days[0, button], decision.card.retention[0]
     network = shown.terms.settings.network
-    return Choice(review_id, network, float(network_days), days, float(retention))
+    return IntervalRecord(review_id, network, float(network_days), days, float(retention))
 
 
 def _report_override(session: Session, what: str) -> None:
-    session.logger.warning(what)
+    session.addon.logger.warning(what)
     session.notices.once(
         "overridden",
         f"{what}. Another add-on, or a change in Anki, is overriding MemAid. "

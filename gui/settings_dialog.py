@@ -61,7 +61,7 @@ class SettingsDialog(QDialog):
         self._loading = False
 
     def _restore_tab(self) -> None:
-        self._load(self._session.defaults, [self._pages[self.tabs.currentIndex()]])
+        self._load(self._session.stored_settings.defaults, [self._pages[self.tabs.currentIndex()]])
         self._changed()
 
     def _config(self) -> dict[str, Any]:

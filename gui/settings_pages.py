@@ -27,6 +27,7 @@ from aqt.qt import (
 )
 
 from ..scheduler.grades import BUTTONS, GRADES
+from ..scheduler.intervals.policy import POLICIES
 from ..scheduler.settings import NETWORKS, Settings
 from .widgets import plain_label
 
@@ -115,7 +116,9 @@ class GradesPage(QWidget):
         }
 
     def describe(self, settings: Settings) -> None:
-        self.retention.setEnabled(settings.network == "calibrated" and not self._in_decks)
+        self.retention.setEnabled(
+            POLICIES[settings.network].aims_at_retention and not self._in_decks
+        )
         for grade, label in enumerate(self.users):
             users = [
                 b.title()

@@ -7,19 +7,18 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from aqt import gui_hooks
-from aqt.addons import AddonManager
 from aqt.main import AnkiQt
 from aqt.qt import QMenu, qconnect
 
 from ..collection.yielding_writes import prepare_yielding_writes
-from .config_file import ConfigFile
+from .addon import Addon
 from .notices import Notices, show_message
 
 if TYPE_CHECKING:
-    from .features import Features
+    from .hooks import Hooks
 
 _MENU = (
     "Report",
@@ -32,64 +31,30 @@ _MENU = (
 )
 
 
-class Addon:
-    def __init__(self, mw: AnkiQt, module: str) -> None:
-        self.mw = mw
-        self.module = module
-        self.folder = Path(mw.addonManager.addonsFolder(module))
-        self.config = ConfigFile(self.folder)
-        self.logger = mw.addonManager.get_logger(module)
-        self.notices = Notices(mw)
-        self.features: Features | None = None
+class Loader:
+    """Stands in for MemAid's hooks until they have loaded."""
+
+    def __init__(self, addon: Addon) -> None:
+        self.addon = addon
+        self.hooks: Hooks | None = None
         self._problem = "MemAid is still starting. Try again in a moment."
 
-    @property
-    def is_installed(self) -> bool:
-        """Anki leaves a deleted add-on running until it restarts."""
-        return (self.folder / "__init__.py").exists()
-
-    def guarded(
-        self, callback: Callable[..., Any], *, is_filter: bool = False
-    ) -> Callable[..., Any]:
-        """Anki unregisters a hook that raises, and drops the work that called it."""
-
-        def run(*arguments: Any) -> Any:
-            try:
-                return callback(*arguments)
-            except Exception as error:
-                self.report_fault(error)
-                return arguments[0] if is_filter else None
-
-        return run
-
-    def report_fault(self, error: Exception) -> None:
-        self.logger.error("unexpected error", exc_info=error)
-        self.notices.once(
-            "fault",
-            f"MemAid ran into an error ({type(error).__name__}: {error}). You can keep studying: "
-            "Anki's own intervals stand in wherever MemAid has none. The details are in "
-            f"{self.mw.addonManager.logs_folder(self.module)}.",
-        )
-
     def run(self, command: str) -> None:
-        if self.features:
-            self.features.run(command)
+        if self.hooks:
+            self.hooks.run(command)
         else:
-            show_message(self.mw, self._problem)
-
-    def before_update(self, _manager: AddonManager, module: str) -> None:
-        if module == self.module:
-            self.config.preserve_edits()
+            show_message(self.addon.mw, self._problem)
 
     def load(self) -> None:
         """Runs on a background thread."""
         from ..bundled_numpy import NoBundledNumpyError, load_numpy
 
+        addon = self.addon
         try:
-            load_numpy(self.folder, Path(self.mw.pm.base, "memaid-numpy"))
-            features = importlib.import_module(".features", __package__).Features
+            load_numpy(addon.folder, Path(addon.mw.pm.base, "memaid-numpy"))
+            hooks = importlib.import_module(".hooks", __package__).Hooks
         except Exception as error:
-            self.logger.exception("could not start")
+            addon.logger.exception("could not start")
             remedy = "this is put right. MemAid tries again at each start"
             if isinstance(error, NoBundledNumpyError):
                 remedy = "you install a MemAid that suits this version of Anki"
@@ -97,12 +62,12 @@ class Addon:
                 f"MemAid could not start: {error}. "
                 f"Anki schedules your cards as usual until {remedy}."
             )
-            self.notices.once("start", self._problem)
+            addon.notices.once("start", self._problem)
         else:
-            self.mw.taskman.run_on_main(lambda: setattr(self, "features", features(self)))
+            addon.mw.taskman.run_on_main(lambda: setattr(self, "hooks", hooks(addon)))
 
 
-def start(mw: AnkiQt, module: str) -> Addon | None:
+def start(mw: AnkiQt, module: str) -> Loader | None:
     """None if another installed copy is running."""
     if running := mw.findChild(QMenu, "memaid"):
         Notices(mw).once(
@@ -113,9 +78,10 @@ def start(mw: AnkiQt, module: str) -> Addon | None:
         )
         return None
     addon = Addon(mw, module)
+    loader = Loader(addon)
 
     def command(name: str) -> Callable[[], None]:
-        run = addon.guarded(partial(addon.run, name))
+        run = addon.guarded(partial(loader.run, name))
         return lambda: run()  # Qt would pass on whether the action is ticked
 
     menu = QMenu("MemAid", mw)
@@ -134,5 +100,5 @@ def start(mw: AnkiQt, module: str) -> Addon | None:
     # At these moments there is nothing to undo, so a later Reschedule need not clear the queue.
     for hook in (gui_hooks.collection_did_load, gui_hooks.collection_did_temporarily_close):
         hook.append(addon.guarded(prepare_yielding_writes))
-    threading.Thread(target=addon.load, name="memaid-start", daemon=True).start()
-    return addon
+    threading.Thread(target=loader.load, name="memaid-start", daemon=True).start()
+    return loader

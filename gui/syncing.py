@@ -9,11 +9,13 @@ from aqt.main import AnkiQt
 from aqt.operations import CollectionOp
 from aqt.utils import tooltip
 
-from ..collection.learner import Learner
-from ..collection.reschedule import Outcome, Scope, apply_reschedule, plan_reschedule
+from ..collection.moving import Outcome, move_cards
+from ..collection.reschedule import Scope, plan_reschedule
 from ..collection.sql import database
+from ..learning.profile import Profile
 from ..report.blocks import counted
-from ..scheduler.reschedule import Proposal
+from ..scheduler.intervals.placing import Proposal
+from ..scheduler.model import Model
 from .session import Session
 
 _CLOSING_WAIT = 10  # seconds; what is not ready by then is done at the next start
@@ -42,35 +44,42 @@ def sync_first(mw: AnkiQt, then: Callable[[], None]) -> None:
 
 def follow_sync(session: Session) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
-    session.guard_settings()
-    session.refresh()
+    session.stored_settings.guard()
+    session.learning.refresh()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp, settings = database(session.col).scalar("select ls from col"), session.settings
-    if stamp == session.identity.get("synced", 0):
+    if stamp == session.record.get("synced", 0):
         return
     if not (settings.enabled and settings.reschedule_after_sync):
-        session.remember(synced=stamp)
+        session.record.remember(synced=stamp)
         return
-    scope = Scope(answered_elsewhere_since=session.identity["since"], not_yet_due=True)
-    progress = session.worker.progress(gently=True)
+    scope = Scope(answered_elsewhere_since=session.record.get("since"), not_yet_due=True)
+    progress = session.learning.worker.progress(gently=True)
 
-    def plan(learner: Learner) -> Proposal:
-        return plan_reschedule(session.col, learner, settings, scope, progress)
+    def plan(profile: Profile, model: Model) -> Proposal:
+        return plan_reschedule(
+            session.col,
+            model,
+            profile.history(),
+            profile.follower.snapshot,
+            scope=scope,
+            progress=progress,
+        )
 
     def done(outcome: Outcome) -> None:
-        session.remember(synced=stamp)
+        session.record.remember(synced=stamp)
         tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
 
     def correct(proposal: Proposal) -> None:
         if not len(proposal.moves(period=1)):
-            session.remember(synced=stamp)
+            session.record.remember(synced=stamp)
         elif session.mw.isEnabled():
-            move = CollectionOp(session.mw, lambda col: apply_reschedule(col, proposal, period=1))
+            move = CollectionOp(session.mw, lambda col: move_cards(col, proposal, period=1))
             move.success(done).run_in_background()
 
     if session.mw.isEnabled():
-        session.with_learner(plan, correct, thorough=False)  # planning follows the log itself
-    elif proposal := session.wait_for(plan, _CLOSING_WAIT):
+        session.learning.run(plan, correct)
+    elif proposal := session.learning.wait_for(plan, _CLOSING_WAIT):
         # Anki disables its window to close the collection, and does so when this returns.
-        apply_reschedule(session.col, proposal, period=1)
-        session.remember(synced=stamp)
+        move_cards(session.col, proposal, period=1)
+        session.record.remember(synced=stamp)

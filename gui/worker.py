@@ -21,13 +21,29 @@ _UPDATES_A_SECOND = 10
 _PAUSE = 0.003
 
 
+class LatestJob:
+    """For work of which only the latest request matters."""
+
+    def __init__(self) -> None:
+        self._cancel = threading.Event()
+
+    def start(self) -> threading.Event:
+        """Cancels the job before, and returns the flag that will cancel this one."""
+        self.cancel()
+        self._cancel = threading.Event()
+        return self._cancel
+
+    def cancel(self) -> None:
+        self._cancel.set()
+
+
 class Worker:
     """It stops by itself once Anki has closed its collection."""
 
     def __init__(
         self, mw: AnkiQt, col: Collection, on_error: Callable[[Exception], object]
     ) -> None:
-        self._mw, self._col, self._on_error = mw, col, on_error
+        self.mw, self.col, self._on_error = mw, col, on_error
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._pending = 0
         self._told_to_stop = False
@@ -41,24 +57,29 @@ class Worker:
 
     @property
     def _stopped(self) -> bool:
-        return self._told_to_stop or self._mw.col is not self._col
+        return self._told_to_stop or self.mw.col is not self.col
 
     def submit(
         self,
         job: Callable[[], T],
         on_done: Callable[[T], object] | None = None,
         on_error: Callable[[Exception], object] | None = None,
+        cancel: threading.Event | None = None,
     ) -> None:
         """The callbacks run on the main thread, unless the job is cancelled or the worker stops."""
+        cancel = cancel or threading.Event()
 
         def finish(callback: Callable[[], object]) -> None:
             try:
-                callback()
+                if not cancel.is_set():
+                    callback()
             finally:
                 self._pending -= 1
 
         def run() -> None:
             try:
+                if cancel.is_set():
+                    raise CancelledError
                 result = job()
                 self.on_main(lambda: finish(lambda: on_done and on_done(result)))
             except CancelledError:
@@ -81,7 +102,7 @@ class Worker:
                 self._on_error(error)
 
         if not self._stopped:
-            self._mw.taskman.run_on_main(run)
+            self.mw.taskman.run_on_main(run)
 
     def progress(
         self,
@@ -105,7 +126,7 @@ class Worker:
                 time.sleep(_PAUSE)
             if show and (now := time.monotonic()) - last_shown > 1 / _UPDATES_A_SECOND:
                 last_shown = now
-                self.on_main(lambda: show(share))
+                self.on_main(lambda: (cancel and cancel.is_set()) or show(share))
 
         return report
 

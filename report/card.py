@@ -7,37 +7,25 @@ from datetime import date
 import numpy as np
 
 from ..collection.answering import Decision
-from ..collection.learner import Knowledge
 from ..scheduler.grades import BUTTONS
-from ..scheduler.history import History
-from ..scheduler.planner import Cards, Outlook
-from ..scheduler.rails import RAIL_NAMES, Rails
-from ..scheduler.settings import Settings
+from ..scheduler.intervals.limits import LIMIT_NAMES, Limits
+from ..scheduler.model import Model
 from ..scheduler.table import Floats
 from .blocks import Block, chart, counted, note, series, table, verdict
 
 
-def recall_now(knowledge: Knowledge, card: Cards, history: History) -> float | None:
-    """None for a card whose log tells nothing."""
-    outlook = Outlook.of(card, history, knowledge.today())
-    if not len(card) or outlook.last_rows[0] < 0:
-        return None
-    memory = knowledge.calibrated.remember(history, outlook.last_rows, knowledge.trends)
-    return float(knowledge.calibrated.recall(memory, outlook.situation.gap)[0])
-
-
-def explain(decision: Decision, knowledge: Knowledge, settings: Settings) -> list[Block]:
-    chance = recall_now(knowledge, decision.card, decision.history)
-    if chance is not None:
-        since = counted(int(decision.outlook.situation.gap[0]), "day")
+def explain(decision: Decision, model: Model) -> list[Block]:
+    if decision.now.last_rows[0] >= 0:
+        chance = model.recall(decision.history, decision.now)[0]
+        since = counted(int(decision.now.state.gap[0]), "day")
         opening = [
             verdict(
                 f"Your chance of recalling this card now is {chance:.0%}, {since} after "
                 "its last answer."
             ),
-            _curve(decision, knowledge),
+            _curve(decision, model),
         ]
-    elif days := int(decision.outlook.situation.interval[0]):
+    elif days := int(decision.now.state.interval[0]):
         interval = counted(days, "day")
         opening = [
             verdict(
@@ -47,13 +35,13 @@ def explain(decision: Decision, knowledge: Knowledge, settings: Settings) -> lis
         ]
     else:
         opening = [verdict("This card is new, so it has no forgetting curve yet.")]
-    return [*opening, *_steps(decision, settings)]
+    return [*opening, *_steps(decision, model)]
 
 
-def _steps(decision: Decision, settings: Settings) -> list[Block]:
-    plan, today = decision.plan, int(decision.outlook.situation.day[0])
-    rails = Rails.around(decision.outlook.situation, decision.card.maximum).binding(plan.wanted)[0]
-    if settings.network == "classic":
+def _steps(decision: Decision, model: Model) -> list[Block]:
+    plan, today = decision.intervals, int(decision.now.state.day[0])
+    rails = Limits.around(decision.now.state, decision.card.maximum).binding(plan.wanted)[0]
+    if not model.policy.aims_at_retention:
         output = "The classic network's interval"
         factor = "Classic learns your grade factors in training, so they do not multiply here."
     else:
@@ -66,14 +54,14 @@ def _steps(decision: Decision, settings: Settings) -> list[Block]:
         table(
             ["If you answer now", *(button.title() for button in BUTTONS)],
             [
-                ["Grade", *map(str, settings.button_grades)],
+                ["Grade", *map(str, model.settings.button_grades)],
                 [f"1. {output}", *map(_days, plan.network_days[0])],
                 ["2. Expected factor", *(f"× {value:.2f}" for value in plan.factor[0])],
                 ["Days with the factor", *map(_days, plan.wanted[0])],
-                ["3. Guard rail that applies", *(RAIL_NAMES[rail] for rail in rails)],
+                ["3. Guard rail that applies", *(LIMIT_NAMES[rail] for rail in rails)],
                 ["Days within the rails", *(f"{days:,}" for days in plan.days[0])],
                 [
-                    "4. Choice of day",
+                    "4. IntervalRecord of day",
                     *(f"{a - b:+,}" for a, b in zip(decision.days, plan.days[0], strict=True)),
                 ],
                 ["Interval in days", *(f"{days:,}" for days in decision.days)],
@@ -87,11 +75,11 @@ def _steps(decision: Decision, settings: Settings) -> list[Block]:
     ]
 
 
-def _curve(decision: Decision, knowledge: Knowledge) -> Block:
-    history, last, today = decision.history, decision.outlook.last_rows, knowledge.today()
+def _curve(decision: Decision, model: Model) -> Block:
+    history, last, today = decision.history, decision.now.last_rows, model.today()
     rows = np.arange(history.start_of(last)[0], last[0] + 1)
-    answers, network = history.answers[rows], knowledge.calibrated
-    memory = network.remember(history, rows, knowledge.trends)
+    answers, network = history.answers[rows], model.predictor
+    memory = network.remember(history, rows, model.trends)
     horizon = max(today, int(decision.card.due[0]))
     ends = np.append(answers.day[1:], horizon + max((horizon - answers.day[0]) // 10, 2))
     x: list[Floats] = []

@@ -7,14 +7,14 @@ from datetime import date
 import numpy as np
 
 from ..collection.fsrs_optimiser import optimise_on
-from ..scheduler import fsrs
-from ..scheduler.calibrated.likelihood import log_loss
 from ..scheduler.errors import Progress
-from ..scheduler.history import History
+from ..scheduler.evaluation import fsrs
+from ..scheduler.evaluation.holdout import relative_gain
+from ..scheduler.history.answers import History
+from ..scheduler.networks.calibrated.likelihood import log_loss
 from ..scheduler.table import Floats, Ints, find, pick
 from .blocks import Block, counted, note, table, verdict
 from .source import Source
-from .trial import trial
 
 FEWEST_LATER = 200
 _FEWEST_FOR_OWN_PARAMETERS = 400
@@ -22,7 +22,7 @@ _FEWEST_FOR_OWN_PARAMETERS = 400
 
 def comparison(source: Source, progress: Progress) -> list[Block]:
     history, answers = source.history, source.history.answers
-    result = trial(source, progress)
+    result = source.holdout(progress)
     # FSRS is not scored on cards whose log starts late, which its optimiser leaves out too.
     whole = answers.interval[history.start_of(result.rows)] == 0
     rows = result.rows[whole]
@@ -33,8 +33,9 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
         ]
     ours = log_loss(result.chances[whole], answers.passed[rows])
     theirs = _best_fsrs_losses(source, result.earlier, rows, progress)
+    day, card = answers.day[rows], answers.card[rows]
     return [
-        verdict(judge(ours, theirs, answers.day[rows], answers.card[rows])),
+        verdict(_finding(*relative_gain(ours=ours, theirs=theirs, day=day, card=card))),
         table(
             ["Model", "Log loss (lower is better)"],
             [
@@ -52,24 +53,16 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
     ]
 
 
-def judge(ours: Floats, theirs: Floats, day: Ints, card: Ints) -> str:
-    gain = (theirs - ours) / theirs.mean()
-    # Answers of one day, or of one card, go right or wrong together.
-    margin = 1.96 * max(_clustered_error(gain, day), _clustered_error(gain, card))
-    size = f"{abs(gain.mean()):.1%} lower (± {margin:.1%}, with 95% confidence)"
-    leader, other = ("MemAid", "FSRS") if gain.mean() > 0 else ("FSRS", "MemAid")
-    if abs(gain.mean()) <= margin:
+def _finding(gain: float, margin: float) -> str:
+    size = f"{abs(gain):.1%} lower (± {margin:.1%}, with 95% confidence)"
+    leader, other = ("MemAid", "FSRS") if gain > 0 else ("FSRS", "MemAid")
+    if abs(gain) <= margin:
         return f"It is too close to call: {leader}'s prediction error is {size}."
     return f"{leader} predicts your memory better than {other}: its prediction error is {size}."
 
 
-def _clustered_error(values: Floats, cluster: Ints) -> float:
-    sums = np.bincount(np.unique(cluster, return_inverse=True)[1], values - values.mean())
-    return float(np.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1)) / len(values))
-
-
 def _best_fsrs_losses(source: Source, earlier: History, rows: Ints, progress: Progress) -> Floats:
-    history, hour = source.history, source.knowledge.rollover_hour
+    history, hour = source.history, source.model.rollover_hour
 
     def losses(training: History) -> Floats:
         chances = fsrs.predict(optimise_on(training, hour, progress), history)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..scheduler.errors import Progress
-from ..scheduler.forecast import forecast, recent_new_cards_a_day
+from ..scheduler.simulation.forecast import forecast, recent_new_cards_a_day
 from .blocks import Block, Style, chart, counted, note, series, table, verdict
 from .source import Source
 
@@ -14,28 +14,29 @@ _WEEKS = 52
 
 
 def cost(source: Source, progress: Progress) -> list[Block]:
-    planner, usual = source.knowledge.planner(source.settings), source.usual_retention
-    is_classic = source.settings.network == "classic"
-    retentions = [usual] if is_classic else sorted({*_RETENTIONS, usual})
-    pace = recent_new_cards_a_day(source.history.answers[source.in_scope], planner.today)
+    model, usual, today = source.model, source.usual_retention, source.model.today()
+    aims = model.policy.aims_at_retention
+    retentions = sorted({*_RETENTIONS, usual}) if aims else [usual]
+    pace = recent_new_cards_a_day(source.history.answers[source.in_scope], today)
     year = forecast(
-        planner,
-        source.knowledge.calibrated,
+        model.policy,
+        model.predictor,
         source.history,
         source.cards,
-        retentions,
+        today=today,
+        retentions=retentions,
         new_cards_a_day=pace,
         progress=progress,
     )
     if not year.cards:
         return [verdict("There is nothing to forecast until you have studied some cards.")]
 
-    labels = ["Classic"] if is_classic else [f"{retention:.0%}" for retention in retentions]
+    labels = [f"{retention:.0%}" for retention in retentions] if aims else ["Classic"]
     mine, timed = retentions.index(usual), year.minutes.any()
     reviews, minutes = year.reviews.mean(axis=1), year.minutes.mean(axis=1)
     weekly = year.reviews[:, : 7 * _WEEKS].reshape(len(retentions), _WEEKS, 7).mean(axis=2)
     drawn: dict[int, Style] = {0: "dashed", len(retentions) - 1: "dotted", mine: "line"}
-    setting = "With the classic network" if is_classic else f"At your {usual:.0%} desired retention"
+    setting = f"At your {usual:.0%} desired retention" if aims else "With the classic network"
     new_cards = "start no new cards"
     if pace and np.any(source.cards.is_new & ~source.cards.suspended):
         new_cards = f"start {_rough(pace)} unseen cards a day, as lately, until they run out"
@@ -62,13 +63,14 @@ def cost(source: Source, progress: Progress) -> list[Block]:
             ("Date", "date"),
             ("Reviews a day", "linear"),
             *(
-                series(labels[k], planner.today + 3 + 7 * np.arange(_WEEKS), weekly[k], style)
+                series(labels[k], today + 3 + 7 * np.arange(_WEEKS), weekly[k], style)
                 for k, style in sorted(drawn.items())
             ),
         ),
         note(
             f"Simulated from your {counted(year.cards, 'card')} and your grade factors. It assumes "
-            f"that you study every day and {new_cards}. Minutes include learning steps; reviews "
+            f"that you study on all but your days off, and {new_cards}. "
+            "Minutes include learning steps; reviews "
             "do not. Take it as a rough guide: breaks, added cards and daily limits all change it."
         ),
     ]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..scheduler.curves import Fit, fit_curves
 from ..scheduler.errors import InputError, Progress
+from ..scheduler.evaluation.curves import Fit, fit_curves
 from ..scheduler.table import Bools, Ints
 from .blocks import Block, chart, counted, note, series, table, verdict
 from .source import Source

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..scheduler.reschedule import Proposal
+from ..scheduler.intervals.placing import Proposal
 from ..scheduler.table import Ints
 from .blocks import Block, chart, counted, note, series, table, verdict
 
@@ -16,21 +16,23 @@ def preview(proposal: Proposal, period: int) -> tuple[int, list[Block]]:
     cards, due, days = proposal.cards, proposal.due_days(period), max(period + 7, _FEWEST_DAYS)
 
     def load(due_days: Ints) -> Ints:
-        waits = np.maximum(due_days[cards.in_review & ~cards.suspended] - proposal.today, 0)
+        waits = np.maximum(
+            due_days[cards.in_review & ~cards.suspended] - proposal.workload.today, 0
+        )
         return np.bincount(waits[waits < days], minlength=days)
 
     earlier, later = int(np.sum(due < cards.due)), int(np.sum(due > cards.due))
-    before, after, dates = load(cards.due), load(due), proposal.today + np.arange(days)
-    summary = f"{earlier + later:,} of {counted(proposal.considered, 'card')} will move"
+    before, after, dates = load(cards.due), load(due), proposal.workload.today + np.arange(days)
+    summary = f"{earlier + later:,} of {counted(proposal.targets.considered, 'card')} will move"
     if not earlier + later:
         return 0, [verdict(f"Nothing to move: {summary}."), _LEFT_ALONE]
     backlog = (
-        f"The backlog of {counted(proposal.backlog_size, 'card')} is spread over "
+        f"The backlog of {counted(len(proposal.targets.backlog), 'card')} is spread over "
         f"{counted(period, 'day')}, those most at risk first."
     )
     return earlier + later, [
         verdict(f"{summary}: {earlier:,} earlier and {later:,} later."),
-        note(backlog if proposal.backlog_size else "There is no backlog."),
+        note(backlog if len(proposal.targets.backlog) else "There is no backlog."),
         chart(
             "Cards due each day",
             ("Date", "date"),

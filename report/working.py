@@ -8,7 +8,6 @@ from ..scheduler.errors import Progress
 from ..scheduler.table import Floats, Ints, find, pick, previous
 from .blocks import Block, chart, counted, note, series, verdict
 from .source import Source
-from .trial import trial
 
 _RECENT_DAYS = 30
 _FEWEST_PER_POINT = 100
@@ -28,10 +27,10 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
     desired = pick(
         source.cards.retention, find(source.cards.id, answers.card[rows]), source.usual_retention
     )
-    choices = sorted(source.choices.values())
-    chosen = find(np.array([choice.review_id for choice in choices]), answers.id[rows - 1])
+    records = sorted(source.records.values())
+    chosen = find(np.array([record.review_id for record in records]), answers.id[rows - 1])
     by_memaid = chosen >= 0
-    desired[by_memaid] = [choices[position].retention for position in chosen[by_memaid].tolist()]
+    desired[by_memaid] = [records[position].retention for position in chosen[by_memaid].tolist()]
 
     recent = day > day[-1] - _RECENT_DAYS
     blocks = [
@@ -48,7 +47,7 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
             else "None of these reviews is known to follow an interval that MemAid set."
         ),
     ]
-    if source.settings.network == "classic":
+    if not source.model.policy.aims_at_retention:
         blocks.append(
             note(
                 "The classic network follows your grade factors and does not aim at a retention. "
@@ -71,7 +70,7 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
 
 
 def calibration(source: Source, progress: Progress) -> list[Block]:
-    result = trial(source, progress)
+    result = source.holdout(progress)
     if len(result.rows) < _FEWEST_PER_POINT:
         return [note(f"Checking the predictions takes about {4 * _FEWEST_PER_POINT} reviews.")]
     passed = source.history.answers.passed[result.rows]

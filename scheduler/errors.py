@@ -6,7 +6,7 @@ Progress = Callable[[float], None]
 """Told the share of the work done so far. It raises `CancelledError` to stop that work."""
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """Something a person gave us cannot be used. The message is one line, meant for them."""
 
 

@@ -17,8 +17,9 @@ def read_limited(path: Path, *, megabytes: int) -> bytes:
 
 
 def read_json(path: Path, *, megabytes: int) -> object:
+    content = read_limited(path, megabytes=megabytes)
     try:
-        return json.loads(read_limited(path, megabytes=megabytes))
+        return json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path.name} is not valid JSON ({error}).") from error
 

@@ -59,6 +59,13 @@ def previous(column: Ints | Floats) -> Ints | Floats:
     return np.concatenate([column[:1], column[:-1]])
 
 
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """All positions in these runs, one run after another."""
+    offsets = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    positions: Ints = offsets + np.arange(len(offsets))
+    return positions
+
+
 def latest(flags: Bools) -> Ints:
     """For each row, the last row up to it whose flag is set."""
     return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))

@@ -4,14 +4,15 @@ import time
 
 import pytest
 from anki.collection import Collection
-from real_anki import RealAnki
 
+from memaid.cli.demo_collection import create_demo_collection
 from memaid.cli.package import build
-from memaid.cli.sample_collection import create_sample_collection
 from memaid.collection.private_copy import open_copy
 from memaid.collection.review_log import read_snapshot
-from memaid.scheduler.history import History
+from memaid.scheduler.history.reading import read_history
 from memaid.scheduler.settings import Settings
+
+from harness.real_anki import RealAnki
 
 # Puts local time near 16:00, so that no test meets the day's rollover at 04:00.
 os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 16:+d}"
@@ -27,28 +28,28 @@ def col(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def sample_path(tmp_path_factory):
+def demo_path(tmp_path_factory):
     path = tmp_path_factory.mktemp("sample") / "collection.anki2"
-    create_sample_collection(path)
+    create_demo_collection(path)
     return path
 
 
 @pytest.fixture
-def sample_col(sample_path, tmp_path):
-    collection = Collection(str(shutil.copyfile(sample_path, tmp_path / "sample.anki2")))
+def demo_col(demo_path, tmp_path):
+    collection = Collection(str(shutil.copyfile(demo_path, tmp_path / "sample.anki2")))
     yield collection
     collection.close()
 
 
 @pytest.fixture(scope="session")
-def sample_snapshot(sample_path):
-    with open_copy(sample_path) as collection:
+def demo_snapshot(demo_path):
+    with open_copy(demo_path) as collection:
         return read_snapshot(collection)
 
 
 @pytest.fixture(scope="session")
-def sample_history(sample_snapshot):
-    return History.read(sample_snapshot, Settings())
+def demo_history(demo_snapshot):
+    return read_history(demo_snapshot, Settings())
 
 
 @pytest.fixture(scope="session")
@@ -65,6 +66,6 @@ def anki(addon, tmp_path):
 
 
 @pytest.fixture
-def sample_anki(anki, sample_path):
-    shutil.copyfile(sample_path, anki.collection)
+def demo_anki(anki, demo_path):
+    shutil.copyfile(demo_path, anki.collection)
     return anki

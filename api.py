@@ -1,0 +1,157 @@
+"""MemAid's scheduler for any Python program. docs/python.md is its manual."""
+
+from __future__ import annotations
+
+import json
+import os
+import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .learning.online import OnlineScheduler
+from .learning.samples import Samples
+from .learning.trainer import Trainer
+from .scheduler.errors import InputError
+from .scheduler.grades import BUTTONS
+from .scheduler.history.cards import Cards
+from .scheduler.history.reading import NO_HISTORY
+from .scheduler.networks.network_file import read_network, write_network
+from .scheduler.settings import Settings
+from .scheduler.table import Floats, Ints
+
+__all__ = ["InputError", "Scheduler"]
+
+_ROLLOVER_HOUR = 4
+_TIMES = (100_000_000_000, 30_000_000_000_000)  # 1973 to 2920; a time in seconds falls short
+_LONGEST_ANSWER = 86_400  # seconds
+
+FilePath = str | os.PathLike[str]
+Config = Mapping[str, object]
+
+
+class Scheduler:
+    """Cards are ids, and an unknown id is a new card. `at` is milliseconds since 1970.
+
+    A bad argument raises `InputError`, which is a `ValueError`, and changes nothing.
+    """
+
+    def __init__(self, config: Config | None = None, network: FilePath | None = None) -> None:
+        """`config` has the keys of config.json. `network` is a file, and decides the kind."""
+        settings = Settings().overridden(_as_json(config))
+        given, trainer = read_network(Path(network)) if network else None, Trainer()
+        settings = replace(settings, network=given.kind) if given else settings
+        samples = Samples(NO_HISTORY, settings, _ROLLOVER_HOUR)
+        if given:
+            trainer.take_over(given, samples)
+        self._start(trainer, samples, Cards.unseen(np.zeros(0, np.int64), 0))
+
+    @classmethod
+    def from_collection(
+        cls, path: FilePath, config: Config | None = None, network: FilePath | None = None
+    ) -> Scheduler:
+        """Starts from the history, settings and deck options in a collection or an export."""
+        # Only this needs Anki.
+        from .collection.cards import read_scheduled_cards
+        from .learning.offline import open_collection
+
+        scheduler = cls.__new__(cls)
+        with open_collection(
+            Path(path), _as_json(config), Path(network) if network else None
+        ) as it:
+            trainer = it.trainer()
+            cards = read_scheduled_cards(it.col, trainer.model(it.samples))
+            scheduler._start(trainer, it.samples, cards)
+        return scheduler
+
+    def intervals(self, cards: ArrayLike, at: int) -> NDArray[np.int64]:
+        """[card, button]: whole days for Again, Hard, Good and Easy, before any fuzz."""
+        which, at = self._find(cards, at)
+        return self._online.intervals(which, at).days
+
+    def recall(self, cards: ArrayLike, at: int) -> NDArray[np.float64]:
+        """The chance of recall, which is 0 for a new card."""
+        which, at = self._find(cards, at)
+        return self._online.recall(which, at)
+
+    def answer(
+        self, cards: ArrayLike, at: int, buttons: ArrayLike, days: ArrayLike, seconds: ArrayLike = 0
+    ) -> None:
+        """Records the `buttons` pressed, 1 to 4, and the `days` given, 0 for a step.
+
+        Each of these and `seconds` is one number for all the cards, or one for each.
+        """
+        which, at = self._find(cards, at)
+        if len(np.unique(which)) < len(which):
+            raise InputError("cards: a card is named twice. Give each answer in a call of its own.")
+        button = _one_each("buttons", _whole("buttons", buttons), len(which), (1, len(BUTTONS)))
+        given = _one_each("days", _whole("days", days), len(which), (0, 1_000_000))
+        taken = _one_each("seconds", _numbers("seconds", seconds), len(which), (0, _LONGEST_ANSWER))
+        if len(which):
+            self._online.answer(which, at, button - 1, given, taken.astype(float))
+
+    def learn(self) -> None:
+        """Trains if the add-on would by now, and otherwise returns at once."""
+        self._online.trainer.train(self._online.samples)
+
+    def export(self, path: FilePath) -> None:
+        """Writes the network file, as the add-on's Export Network does."""
+        settings = self._online.samples.settings
+        write_network(Path(path), self._online.trainer.networks[settings.network], settings)
+
+    def _start(self, trainer: Trainer, samples: Samples, cards: Cards) -> None:
+        self._online = OnlineScheduler(trainer, samples, cards)
+        self._positions = {card: position for position, card in enumerate(cards.id.tolist())}
+
+    def _find(self, cards: ArrayLike, at: int) -> tuple[Ints, int]:
+        ids, time = _whole("cards", cards), _numbers("at", at)
+        if ids.ndim != 1:
+            raise InputError("cards must be a sequence of ids, such as [1, 2].")
+        if time.ndim or not _TIMES[0] <= time <= _TIMES[1]:
+            raise InputError("at must be one time in milliseconds since 1970, not in seconds.")
+        online, positions, at = self._online, self._positions, int(time)
+        which = np.array([positions.setdefault(c, len(positions)) for c in ids.tolist()], np.int64)
+        if len(positions) > len(online.last_time):
+            online.add_cards(2 * len(positions) - len(online.last_time))  # with room for more
+        online.tracker.cards.id[which] = ids
+        if len(later := ids[online.last_time[which] > at]):
+            raise InputError(f"at is earlier than the last answer to card {later[0]}.")
+        return which, at
+
+
+def _as_json(config: Config | None) -> object:
+    """So that tuples, dates and numpy's numbers do as well as what a JSON file holds."""
+
+    def plain(value: object) -> object:
+        return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+    return {} if config is None else json.loads(json.dumps(config, default=plain))
+
+
+def _numbers(name: str, values: ArrayLike) -> Floats:
+    with suppress(ValueError):  # rows of unequal length
+        array = np.asarray(values)
+        if array.dtype.kind in "iuf" and np.isfinite(array).all():
+            return array
+    raise InputError(f"{name} must hold only finite numbers, not {reprlib.repr(values)}.")
+
+
+def _whole(name: str, values: ArrayLike) -> Ints:
+    array = _numbers(name, values)
+    if np.any(array % 1) or np.any(abs(array) >= 2**62):
+        raise InputError(f"{name} must hold only whole numbers, not {reprlib.repr(values)}.")
+    return array.astype(np.int64)
+
+
+def _one_each(name: str, values: Floats, count: int, limits: tuple[int, int]) -> Floats:
+    if values.shape not in ((), (count,)):
+        raise InputError(f"{name} must be one number, or one for each of the {count} cards.")
+    if np.any(wrong := (values < limits[0]) | (values > limits[1])):
+        raise InputError(
+            f"{name} must be from {limits[0]} to {limits[1]:,}, not {values[wrong][0]}."
+        )
+    return np.full(count, values)

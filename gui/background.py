@@ -1,0 +1,114 @@
+"""Runs a profile's learning on a worker thread, and other jobs that need what it has learned."""
+
+from __future__ import annotations
+
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from ..learning.profile import Profile
+from ..learning.profile_files import ProfileFiles
+from ..learning.store import IntervalRecord
+from ..scheduler.errors import Progress
+from ..scheduler.model import Model
+from ..scheduler.settings import Settings
+from .training_banner import TrainingBanner
+from .worker import Worker
+
+T = TypeVar("T")
+_CLOSING_WAIT = 0.3  # seconds, for a write in progress
+
+
+class BackgroundLearning:
+    def __init__(
+        self, worker: Worker, files: ProfileFiles, settings: Callable[[], Settings]
+    ) -> None:
+        self.worker, self.files, self._settings = worker, files, settings
+        self.profile: Profile | None = None  # only the worker's thread may call its methods
+        self._cancel_training = threading.Event()
+        self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
+        self._refreshing = False
+        self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
+        self._records: list[IntervalRecord] = []
+
+    def resume_training(self) -> None:
+        self._cancel_training.clear()
+        self.refresh()
+
+    def after_answer(self, record: IntervalRecord | None) -> None:
+        self._records += [record] if record else []
+        self.refresh(thorough=False)
+
+    def refresh(self, *, thorough: bool = True) -> None:
+        """Follow the log, then train if that is due. Calls made meanwhile become one more run."""
+        self._wanted = thorough or bool(self._wanted)
+        if self._refreshing or not self.worker.col.db:
+            return
+        records, thorough = self._records, self._wanted
+        self._refreshing, self._wanted, self._records = True, None, []
+
+        def learn() -> None:
+            try:
+                profile, model = self._follow(records, thorough=thorough)
+                if model.settings.enabled:
+                    profile.train(self._training_progress)
+            finally:
+                self.worker.on_main(self._after_refresh)
+
+        self.worker.submit(learn)
+
+    def run(
+        self,
+        job: Callable[[Profile, Model], T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[Exception], object] | None = None,
+        *,
+        thorough: bool = True,
+        cancel: threading.Event | None = None,
+    ) -> None:
+        """After any training, and with the log followed first."""
+        self.worker.submit(lambda: job(*self._follow(thorough=thorough)), on_done, on_error, cancel)
+
+    def wait_for(self, job: Callable[[Profile, Model], T], seconds: float) -> T | None:
+        """Holds up the interface, so it is only for while Anki closes. None if time runs out."""
+        self._cancel_training.set()
+        results: queue.SimpleQueue[T | None] = queue.SimpleQueue()
+
+        def run() -> None:
+            try:
+                results.put(job(*self._follow(thorough=True)))
+            finally:
+                results.put(None)
+
+        self.worker.submit(run)
+        try:
+            return results.get(timeout=seconds)
+        except queue.Empty:
+            return None
+
+    def stop(self) -> None:
+        self.worker.stop(_CLOSING_WAIT)
+        with suppress(RuntimeError):  # as Anki quits, it has gone with the main window
+            self._banner.deleteLater()
+
+    def _follow(
+        self, records: Sequence[IntervalRecord] = (), *, thorough: bool
+    ) -> tuple[Profile, Model]:
+        # The settings are read on this thread, because a sync may hold the collection for long.
+        profile = self.profile = self.profile or Profile(self.files)
+        progress = self.worker.progress(gently=True)
+        return profile, profile.follow(
+            self.worker.col, self._settings(), records, thorough=thorough, progress=progress
+        )
+
+    def _after_refresh(self) -> None:
+        self._banner.hide()
+        self._refreshing = False
+        if self._wanted is not None:
+            self.refresh(thorough=False)
+
+    def _training_progress(self, afresh: bool) -> Progress:
+        show = self._banner.show_share if afresh else None
+        return self.worker.progress(show, self._cancel_training)

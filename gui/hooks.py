@@ -1,0 +1,157 @@
+"""Connects MemAid to Anki's hooks, and keeps one session for the open collection."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from anki.collection import OpChanges
+from aqt import gui_hooks
+from aqt.browser.browser import Browser
+from aqt.qt import QMenu, qconnect
+from aqt.reviewer import Reviewer
+
+from . import browser_column, network_files
+from .addon import Addon
+from .conflicts import mention_rivals
+from .notices import show_message
+from .report_window import CardWindow, ReportWindow
+from .reschedule_dialog import start_reschedule
+from .reviewer import ReviewerHooks
+from .session import Session
+from .settings_dialog import SettingsDialog
+from .syncing import follow_sync
+
+_COMMANDS: dict[str, Callable[[Session], object]] = {
+    "Report": lambda session: session.show_window(ReportWindow),
+    "Settings": lambda session: session.show_window(SettingsDialog),
+    "Reschedule": start_reschedule,
+    "Export Network": network_files.export_network,
+    "Import Network": network_files.import_network,
+    "Export Samples": network_files.export_samples,
+}
+_WHY = "MemAid: Why This Interval?"
+_UPGRADE = (
+    "This collection still uses Anki's old v1 scheduler. Press Update on the deck list, "
+    "and MemAid starts at once."
+)
+
+
+class Hooks:
+    """No hook tells for certain that a collection has closed: a quit can be called off, and an
+    import replaces the collection within a profile. So a session simply lasts for as long as its
+    collection is Anki's."""
+
+    def __init__(self, addon: Addon) -> None:
+        self._addon, self._mw = addon, addon.mw
+        self._session: Session | None = None
+        self.reviewer = reviewer = ReviewerHooks(lambda: self.session)
+        filters: list[tuple[Any, Callable[..., Any]]] = [
+            (gui_hooks.card_will_show, reviewer.before_labels),
+            (gui_hooks.webview_did_receive_js_message, reviewer.after_custom_scheduling),
+            (gui_hooks.reviewer_will_answer_card, reviewer.before_storing),
+        ]
+        events: list[tuple[Any, Callable[..., Any]]] = [
+            (gui_hooks.collection_did_load, lambda _col: self._open()),
+            (gui_hooks.collection_did_temporarily_close, lambda _col: self._refresh()),
+            (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
+            (gui_hooks.sync_did_finish, self._after_sync),
+            (gui_hooks.day_did_change, self._refresh),
+            (gui_hooks.operation_did_execute, self._after_operation),
+            (gui_hooks.state_did_change, self._after_changing_screen),
+            (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
+            (gui_hooks.reviewer_will_show_context_menu, self._add_to_reviewer),
+            (gui_hooks.browser_did_fetch_columns, browser_column.add_column),
+            (gui_hooks.browser_did_fetch_row, browser_column.row_filler(lambda: self.session)),
+            (gui_hooks.browser_menus_did_init, self._add_to_browser),
+        ]
+        for hook, callback in filters:
+            hook.append(addon.guarded(callback, is_filter=True))
+        for hook, callback in events:
+            hook.append(addon.guarded(callback))
+        qconnect(self._mw.app.aboutToQuit, self._close)
+        self._open_when_free()  # numpy may have taken longer than the collection
+
+    @property
+    def session(self) -> Session | None:
+        if self._session and not (self._session.is_current and self._addon.is_installed):
+            self._close()
+        return self._session
+
+    def run(self, command: str) -> None:
+        if session := self._open():
+            _COMMANDS[command](session)
+        elif not self._addon.is_installed:
+            show_message(self._mw, "MemAid has been deleted. Restart Anki to remove its menu.")
+        elif self._mw.col:
+            show_message(self._mw, _UPGRADE)
+        else:
+            show_message(self._mw, "Open a profile first: each has its own MemAid.")
+
+    def _open(self) -> Session | None:
+        col = self._mw.col
+        if not (col and col.db and self._addon.is_installed):
+            return None
+        if col.sched_ver() == 1:  # a full download can bring one too
+            self._close()
+            self._addon.notices.once(f"v1 {self._mw.pm.name}", _UPGRADE)
+        elif not self.session:
+            session = self._session = Session(self._addon, col)
+            self.reviewer.pass_over(self._mw.reviewer.card)
+            mention_rivals(session)
+            follow_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
+        return self._session
+
+    def _open_when_free(self) -> None:
+        """Anki's timer waits out a running sync, which holds the collection."""
+        if not self.session:
+            self._mw.progress.single_shot(0, self._addon.guarded(self._open), False)
+
+    def _close(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            session.close()
+
+    def _refresh(self) -> None:
+        if session := self._open():
+            session.learning.refresh()
+
+    def _after_sync(self) -> None:
+        running = self.session
+        if (session := self._open()) and session is running:
+            follow_sync(session)
+
+    def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
+        # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
+        matters = changes.card or changes.deck or changes.deck_config or changes.config
+        if matters and not isinstance(initiator, Reviewer):
+            self._refresh()
+
+    def _after_changing_screen(self, new_state: str, old_state: str) -> None:
+        if new_state == "profileManager":
+            self._close()
+        elif new_state == "review" != old_state and (session := self._open()):
+            mention_rivals(session)
+            session.learning.refresh()  # another add-on can answer cards without any hook
+
+    def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
+        if card := reviewer.card:
+            self._add_action(menu, _WHY, lambda session: self._explain(session, [card.id]))
+
+    def _add_to_browser(self, browser: Browser) -> None:
+        def reschedule(session: Session) -> None:
+            if cards := browser.selected_cards():
+                start_reschedule(session, cards)
+
+        menu = browser.form.menu_Cards  # the table's context menu repeats it
+        menu.addSeparator()
+        self._add_action(menu, _WHY, lambda it: self._explain(it, browser.selected_cards()))
+        self._add_action(menu, "MemAid: Reschedule", reschedule)
+
+    def _add_action(self, menu: QMenu, text: str, action: Callable[[Session], object]) -> None:
+        run = self._addon.guarded(lambda: (session := self._open()) and action(session))
+        menu.addAction(text, lambda: run())
+
+    def _explain(self, session: Session, cards: Sequence[int]) -> None:
+        if cards:
+            session.show_window(CardWindow).explain(cards[0], self.reviewer.shown_for(cards[0]))

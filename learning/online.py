@@ -1,0 +1,83 @@
+"""Schedules and learns without Anki, from answers that are handed in as they are given."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..scheduler.history.answers import Answers, delay_of
+from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.days import DAY_MS, day_of
+from ..scheduler.intervals.policy import Intervals
+from ..scheduler.intervals.tracker import CardTracker
+from ..scheduler.table import Floats, Ints, pick
+from .samples import Samples
+from .trainer import Trainer
+
+
+class OnlineScheduler:
+    """Cards go by their position, buttons run from 0 to 3, and `at` is a time in ms."""
+
+    def __init__(self, trainer: Trainer, samples: Samples, cards: Cards) -> None:
+        self.trainer, self.samples = trainer, samples
+        model, history = trainer.model(samples), samples.history()
+        now = CardsToday.of(cards, history, model.today())
+        self.tracker = CardTracker(
+            model.policy,
+            model.predictor,
+            cards=cards,
+            as_left=now.as_left,
+            history_of=samples.history_of,
+        )
+        self.last_time = pick(history.answers.id, now.last_rows)
+        self._last_button = pick(history.answers.button, now.last_rows)
+        self._latest_day = int(history.answers.day.max(initial=0))
+
+    def add_cards(self, count: int) -> None:
+        """New ones. The caller gives each its id in `tracker.cards` before using it."""
+        zeros = np.zeros(count, np.int64)
+        self.tracker.add(Cards.unseen(zeros, self.samples.settings.desired_retention))
+        self.last_time = np.append(self.last_time, zeros)
+        self._last_button = np.append(self._last_button, zeros)
+
+    def intervals(self, which: Ints, at: int, pressed: Ints | None = None) -> Intervals:
+        return self.tracker.intervals(which, self._day_of(at), pressed)
+
+    def recall(self, which: Ints, at: int) -> Floats:
+        day, state = self._day_of(at), self.tracker.as_left[which]
+        waited = at - self.last_time[which]
+        days = np.where(day > state.day, delay_of(waited), waited / DAY_MS)
+        return self.tracker.recall(
+            which, np.where(state.first, np.maximum(day - state.day, 0), days)
+        )
+
+    def answer(self, which: Ints, at: int, button: Ints, given: Ints, seconds: Floats) -> None:
+        day, nothing = self._day_of(at), np.zeros(len(which), np.int64)
+        state = self.tracker.as_left[which].on(day)
+        self.tracker.answer(which, day, button, given, seconds)
+        self.samples.add(
+            Answers(
+                **vars(state),
+                id=nothing + at,
+                card=self.tracker.cards.id[which],
+                button=button,
+                last_button=self._last_button[which],
+                grade=np.array(self.samples.settings.button_grades)[button],
+                given=given,
+                seconds=seconds,
+                follows=~state.first & (state.gap > 0),
+                delay=delay_of(at - self.last_time[which]),
+                reset_since=nothing > 0,
+                disowned_on=nothing,
+            )
+        )
+        self.last_time[which], self._last_button[which] = at, button
+        if day < self._latest_day:  # it changes the trends that later answers were read with
+            self.tracker.forget()
+        self._latest_day = max(self._latest_day, day)
+
+    def _day_of(self, at: int) -> int:
+        """Also brings the tracker's model up to that day."""
+        day = day_of(at, self.samples.rollover_hour)
+        model = self.trainer.model(self.samples, day)
+        self.tracker.switch_to(model.policy, model.predictor)
+        return day

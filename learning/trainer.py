@@ -1,0 +1,81 @@
+"""Keeps a person's networks trained on their samples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history.days import day_of, now_ms
+from ..scheduler.model import Model
+from ..scheduler.networks.calibrated.network import Calibrated
+from ..scheduler.networks.network import Network, TrainingRecord
+from ..scheduler.networks.network_file import shipped
+from ..scheduler.settings import NETWORKS
+from .samples import Samples
+
+ProgressFor = Callable[[bool], Progress]
+"""Told whether a run of training starts from the beginning."""
+
+
+class Trainer:
+    """`starts` stand in for shipped networks, and `learned` are those of an earlier run.
+    `on_change` is told of each new network."""
+
+    def __init__(
+        self,
+        starts: Iterable[Network] = (),
+        learned: Iterable[Network] = (),
+        on_change: Callable[[Network], object] = lambda _network: None,
+    ) -> None:
+        self._starts = {kind: shipped(kind) for kind in NETWORKS} | {n.kind: n for n in starts}
+        untrained = {k: replace(n, record=TrainingRecord()) for k, n in self._starts.items()}
+        self.networks = untrained | {network.kind: network for network in learned}
+        self._on_change = on_change
+
+    def model(self, samples: Samples, day: int | None = None) -> Model:
+        """For that day, or else for today."""
+        trends = samples.trends_on(day or day_of(now_ms(), samples.rollover_hour))
+        return Model(dict(self.networks), trends, samples.settings, samples.rollover_hour)
+
+    def train(self, samples: Samples, progress_for: ProgressFor = lambda _: no_progress) -> None:
+        """Whatever is due, of the networks that give the intervals and the chances of recall."""
+        for kind in dict.fromkeys([samples.settings.network, Calibrated.kind]):
+            network = self.networks[kind]
+            fingerprint = network.fingerprint(samples.settings, samples.disowned)
+            if network.needs_training(samples.count, fingerprint):
+                progress = progress_for(network.record.fingerprint != fingerprint)
+                self._adopt(self.trained(kind, samples, progress))
+
+    def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
+        """After one run of training. It is not kept."""
+        progress(0.0)
+        network, settings = self.networks[kind], samples.settings
+        goes_on = network.record.fingerprint == network.fingerprint(settings, samples.disowned)
+        if goes_on and network.answers_per_update and not network.is_mostly_new(samples.count):
+            since, answers = network.record.until, network.answers_per_update
+            history = samples.part_for_update(since=since, answers=answers)
+        else:
+            history = samples.history()
+        return network.trained(history, settings, start=self._starts[kind], progress=progress)
+
+    def reset(self, kind: str) -> None:
+        self._starts[kind] = shipped(kind)
+        self._adopt(replace(shipped(kind), record=TrainingRecord()))
+
+    def take_over(self, network: Network, samples: Samples) -> None:
+        """An imported network is used as it is, until new answers call for an update."""
+        self._starts[network.kind] = network
+        fingerprint = network.fingerprint(samples.settings, samples.disowned)
+        record = TrainingRecord(samples.latest_id, samples.count, fingerprint)
+        self._adopt(replace(network, record=record))
+
+    def unlearn(self, answer_id: int) -> None:
+        """A network that has learned from an answer since undone must learn afresh."""
+        for network in list(self.networks.values()):
+            if answer_id <= network.record.until:
+                self._adopt(replace(network, record=TrainingRecord()))
+
+    def _adopt(self, network: Network) -> None:
+        self.networks[network.kind] = network
+        self._on_change(network)

@@ -1,0 +1,1 @@
+"""FSRS, curve fits and hold-out scores, to measure MemAid by."""

@@ -1,0 +1,57 @@
+"""A fair score: a network learns from the earlier answers only, and predicts the later ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import Progress, no_progress
+from ..history.answers import History
+from ..history.trends import Trends
+from ..networks.calibrated.network import Calibrated
+from ..networks.network_file import shipped
+from ..settings import Settings
+from ..table import Bools, Floats, Ints
+
+_LATER_SHARE, _MOST_LATER = 0.25, 20_000
+
+
+@dataclass(frozen=True)
+class Holdout:
+    earlier: History
+    rows: Ints  # the later tests, in the whole history
+    chances: Floats
+
+    @classmethod
+    def of(
+        cls,
+        history: History,
+        settings: Settings,
+        *,
+        trends: Trends,
+        in_scope: Bools,
+        progress: Progress = no_progress,
+    ) -> Holdout:
+        """The person's own network has seen every answer, so this starts from the shipped one."""
+        answers = history.answers
+        tests = np.flatnonzero(answers.is_test & in_scope)
+        later = min(int(len(tests) * _LATER_SHARE), _MOST_LATER)
+        rows = np.sort(tests[np.argsort(answers.id[tests])][len(tests) - later :])
+        earlier = History.of(answers[answers.id < (answers.id[rows].min() if later else 0)])
+        start = shipped(Calibrated.kind)
+        assert isinstance(start, Calibrated)
+        network = start.trained(earlier, settings, start=start, progress=progress)
+        return cls(earlier, rows, network.predict(history, rows, trends))
+
+
+def relative_gain(*, ours: Floats, theirs: Floats, day: Ints, card: Ints) -> tuple[float, float]:
+    """By what share our losses are lower, and the margin of that with 95% confidence."""
+    gain = (theirs - ours) / theirs.mean()
+    # Answers of one day, or of one card, go right or wrong together.
+    return float(gain.mean()), 1.96 * max(_clustered_error(gain, day), _clustered_error(gain, card))
+
+
+def _clustered_error(values: Floats, cluster: Ints) -> float:
+    sums = np.bincount(np.unique(cluster, return_inverse=True)[1], values - values.mean())
+    return float(np.sqrt(sums @ sums * len(sums) / max(len(sums) - 1, 1)) / len(values))

@@ -1,0 +1,103 @@
+"""Each card's answers in order, with what was known at each of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+import numpy as np
+
+from ..grades import LOWEST_PASS
+from ..table import Bools, Floats, Ints, Table, find, pick, ranges
+from .card_state import CardState
+from .days import DAY_MS
+
+_SHORTEST_DELAY = 0.1  # days; two answers can be seconds apart and still cross the rollover
+
+
+def delay_of(milliseconds: Ints) -> Floats:
+    delay: Floats = np.maximum(milliseconds / DAY_MS, _SHORTEST_DELAY)
+    return delay
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(CardState):
+    """Grouped by card, oldest first."""
+
+    id: Ints
+    card: Ints
+    button: Ints  # 0 to 3
+    last_button: Ints
+    grade: Ints
+    given: Ints  # the interval that followed; 0 for a step
+    seconds: Floats
+    follows: Bools  # the row above is this card's previous answer, a day or more ago
+    delay: Floats  # real days since that answer
+    reset_since: Bools
+    disowned_on: Ints  # the day on which its whole deck was reset, or 0
+
+    @property
+    def state(self) -> CardState:
+        return CardState(**{field.name: getattr(self, field.name) for field in fields(CardState)})
+
+    @property
+    def passed(self) -> Bools:
+        return self.grade >= LOWEST_PASS
+
+    @property
+    def is_test(self) -> Bools:
+        """Whether the answer tests the forgetting curve drawn at the row above."""
+        return self.follows & ~self.first
+
+
+@dataclass(frozen=True, eq=False)
+class MovedCards(Table):
+    """The cards whose latest log row is a move, in order of id."""
+
+    id: Ints
+    interval: Ints  # before the moves
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    answers: Answers
+    starts: Ints  # the rows at which a memory starts
+    moved: MovedCards = field(default_factory=lambda: MovedCards(*np.zeros((2, 0), np.int64)))
+    disowned: int = 0  # answers left out, because their deck was reset
+    left_out: int = 0  # answers of other cards, where this is a part
+
+    @classmethod
+    def of(cls, answers: Answers) -> History:
+        return cls(answers, np.flatnonzero(answers.first))
+
+    @property
+    def size(self) -> int:
+        """The answers of the whole history, of which this may be a part."""
+        return len(self.answers) + self.left_out
+
+    @cached_property
+    def latest_id(self) -> int:
+        return int(self.answers.id.max(initial=0))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        return np.diff(self.starts, append=len(self.answers))
+
+    @cached_property
+    def last_rows(self) -> Ints:
+        """The latest answer of each card that has not been reset since, in order of card id."""
+        card = self.answers.card
+        is_last = card != np.concatenate([card[1:], card[-1:] + 1])
+        return np.flatnonzero(is_last & ~self.answers.reset_since)
+
+    def last_row_of(self, cards: Ints) -> Ints:
+        """-1 for a card with no answer that counts."""
+        return pick(self.last_rows, find(self.answers.card[self.last_rows], cards), -1)
+
+    def start_of(self, rows: Ints) -> Ints:
+        return self.starts[self.starts.searchsorted(rows, "right") - 1]
+
+    def rows_of(self, cards: Ints) -> Ints:
+        """`cards` are ascending ids."""
+        start = self.answers.card.searchsorted(cards)
+        return ranges(start, self.answers.card.searchsorted(cards, "right") - start)

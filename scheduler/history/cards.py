@@ -1,0 +1,100 @@
+"""Cards as Anki holds them, and as their log says that they stand."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..table import Bools, Floats, Ints, Table, find, pick
+from .answers import History
+from .card_state import CardState
+
+LONGEST_INTERVAL = 36500  # Anki's default maximum
+
+
+@dataclass(frozen=True, eq=False)
+class Cards(Table):
+    """What Anki holds on each card, and the options of its home deck."""
+
+    id: Ints
+    note: Ints
+    deck: Ints
+    is_new: Bools
+    in_review: Bools
+    suspended: Bools
+    interval: Ints
+    due: Ints  # a study day; has a meaning only in review
+    answers: Ints  # as the card counts them, which can be more than the log holds
+    retention: Floats
+    maximum: Ints
+    preset: Ints
+    easy_days: Floats  # [card, weekday]
+
+    @classmethod
+    def unseen(cls, ids: Ints, retention: float) -> Cards:
+        """New cards without siblings, in one deck with Anki's default options."""
+        count = len(ids)
+        deck, interval, due, answers, preset = np.zeros((5, count), np.int64)
+        in_review, suspended = np.zeros((2, count), bool)
+        return cls(
+            id=ids,
+            note=ids.copy(),
+            deck=deck,
+            is_new=~in_review,
+            in_review=in_review,
+            suspended=suspended,
+            interval=interval,
+            due=due,
+            answers=answers,
+            retention=np.full(count, retention),
+            maximum=np.full(count, LONGEST_INTERVAL),
+            preset=preset,
+            easy_days=np.ones((count, 7)),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class CardsToday:
+    last_rows: Ints  # in the history; -1 where the log does not tell the card's past
+    as_left: CardState  # by the last answer
+    state: CardState
+
+    @classmethod
+    def of(cls, cards: Cards, history: History, today: int) -> CardsToday:
+        """From the log, so that no move of a card's date or interval changes it."""
+        answers, rows = history.answers, history.last_row_of(cards.id)
+        moved = find(history.moved.id, cards.id)
+        stated = np.where(moved < 0, cards.interval, pick(history.moved.interval, moved))
+        # The log's end is missing if the card was answered later, and has outgrown it.
+        dated_from = cards.due - cards.interval
+        cut_short = cards.in_review & (pick(answers.day, rows) < dated_from) & (dated_from <= today)
+        cut_short &= has_outgrown_log(cards, history, rows, stated)
+        rows = np.where(cards.is_new | cut_short, -1, rows)
+
+        interval = np.where(cards.is_new, 0, stated)  # where there is no log
+        as_left = replace(
+            CardState.unseen(len(cards)),
+            day=cards.due - interval,
+            in_review=cards.in_review & (interval > 0),
+            interval=interval,
+        )
+        known = rows >= 0
+        last = answers[rows[known]]
+        # A step of a day or more is logged like an interval.
+        as_left.put(
+            known, last.after(last.grade, last.given * cards.in_review[known], last.seconds)
+        )
+        as_left = replace(as_left, deck=cards.deck)
+        return cls(rows, as_left, as_left.on(today))
+
+
+def has_outgrown_log(cards: Cards, history: History, rows: Ints, interval: Ints) -> Bools:
+    """Whether answers after `rows` are missing, to judge by the interval that came next."""
+    answers, known = history.answers, rows >= 0
+    logged = answers.card.searchsorted(cards.id, "right") - answers.card.searchsorted(cards.id)
+    has_start = np.zeros(len(cards), bool)  # if not, that explains the missing answers
+    has_start[known] = answers.interval[history.start_of(rows[known])] == 0
+    outgrown = interval > 2 * np.maximum(pick(answers.given, rows), 1)
+    missing: Bools = has_start & (cards.answers > logged) & outgrown
+    return missing

@@ -1,0 +1,73 @@
+"""What the log's rows for Set Due Date, Reset and Anki's own rescheduling tell about a card."""
+
+from __future__ import annotations
+
+from datetime import date
+
+import numpy as np
+
+from ..table import Bools, Ints, find, latest, pick, previous
+from .days import days_of
+from .log import MANUAL, Log
+
+_FEWEST_IN_DECK_RESET = 10  # cards reset on one day; fewer are the person's own hard cards
+_BURST_MS = 200  # rows this close together come from one operation
+# Until then Set Due Date either kept a card's interval, or counted a new one from that day.
+_OLD_SET_DUE_DATE_UNTIL = date(2025, 1, 1).toordinal()
+
+
+def interval_before_moves(log: Log) -> Ints:
+    """At each move, the interval that the card had after its last answer, or 0 after a reset.
+
+    `log` is grouped by card, and holds answers and moves only.
+    """
+    is_move = log.is_move
+    continues = is_move & previous(is_move) & (log.card == previous(log.card))
+    before = np.where(log.is_reset, 0, np.maximum(log.last_interval, 0))
+    return before[latest(~continues | log.is_reset)]
+
+
+def next_deck_reset(log: Log, day: Ints) -> Ints:
+    """For each row, the day on which its card was next reset along with many others, or 0.
+
+    That is how people clear a shared deck of its previous owner. `log` is grouped by card.
+    """
+    resets = np.flatnonzero(log.is_reset)
+    _, which, sizes = np.unique(day[resets], return_inverse=True, return_counts=True)
+    if not len(resets := resets[sizes[which] >= _FEWEST_IN_DECK_RESET]):
+        return np.zeros_like(day)
+    rows = np.arange(len(log))
+    following = resets[np.minimum(resets.searchsorted(rows), len(resets) - 1)]
+    return np.where((following >= rows) & (log.card[following] == log.card), day[following], 0)
+
+
+def dated_by_hand(log: Log, cards: Ints, due: Ints, rollover_hour: int) -> Bools:
+    """Whether Set Due Date chose these cards' due days. `log` is in order of id.
+
+    Anki 23.10 to 24.06 logged its own rescheduling as it logs Set Due Date. But it counted each
+    interval from the card's last answer, even where that gave a day already past.
+    """
+    rows = np.flatnonzero(log.is_answer | log.is_move)
+    rows = rows[np.isin(log.card[rows], log.card[log.kind == MANUAL])]
+    rows = rows[log.card[rows].argsort(kind="stable")]
+    if not len(rows):
+        return np.zeros(len(cards), bool)
+    burst = np.cumsum((log.id - previous(log.id) > _BURST_MS) | (log.kind != previous(log.kind)))
+    day, log, burst = days_of(log.id[rows], rollover_hour), log[rows], burst[rows]
+    answer = latest(log.is_answer)
+    after_answer = log.is_answer[answer] & (log.card[answer] == log.card)
+    from_answer = day[answer] + log.interval
+
+    # With FSRS the factor is a difficulty, and Set Due Date leaves no interval in the past.
+    impossible = after_answer & (log.factor > 0) & (log.factor <= 1100) & (from_answer < day - 1)
+    impossible &= log.is_move & (log.interval != log.last_interval) & (log.interval > 0)
+    by_anki = np.isin(burst, burst[impossible])
+
+    now_due = pick(due, find(cards, log.card))
+    counted_from_answer = after_answer & (abs(now_due - from_answer) <= 1)
+    as_set_due_date = (log.interval == log.last_interval) | (now_due == day + log.interval)
+    old = day < _OLD_SET_DUE_DATE_UNTIL
+    by_anki = np.where(old, counted_from_answer | ~as_set_due_date, by_anki & counted_from_answer)
+
+    is_last = np.append(log.card[1:] != log.card[:-1], True)
+    return np.isin(cards, log.card[is_last & (log.kind == MANUAL) & ~by_anki])

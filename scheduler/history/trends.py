@@ -1,0 +1,99 @@
+"""How the learner has been doing lately, as known at the start of any day.
+
+Today's answers are left out. So the figures, and with them a card's intervals, stay the same
+all day, and undoing an answer cannot change them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..grades import BUTTONS, GRADES
+from ..table import Bools, Floats, Ints
+from .answers import Answers
+from .card_state import CardState, log_duration
+from .moving_sums import MovingSums
+
+_USUAL_RECALL = 0.87
+_USUAL_LOG_DURATION = 2.0  # about seven seconds
+_PRIOR_ANSWERS = 20  # a short record is drawn toward a broader one by this many answers
+_USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a learner's own
+
+
+@dataclass(frozen=True)
+class TrendValues:
+    """The learner's trends at some answers."""
+
+    overall: Floats  # recall
+    recent: Floats
+    in_deck: Floats
+    usual_log_duration: Floats
+    grade_share: Floats  # for some people, Hard is the ordinary pass
+
+
+@dataclass(frozen=True)
+class Trends:
+    overall: MovingSums = field(default=MovingSums.empty(size=1000, width=2))
+    recent: MovingSums = field(default=MovingSums.empty(size=100, width=2))
+    by_deck: MovingSums = field(default=MovingSums.empty(size=200, width=2))
+    durations: MovingSums = field(default=MovingSums.empty(size=1000, width=2))
+    grades: MovingSums = field(default=MovingSums.empty(size=300, width=len(GRADES)))
+    next_buttons: MovingSums = field(default=MovingSums.empty(size=300, width=len(BUTTONS)))
+    last_day: int = 0
+
+    @classmethod
+    def of(cls, answers: Answers) -> Trends:
+        return cls().extended(answers)
+
+    def extended(self, answers: Answers) -> Trends:
+        """With more answers, none from before `last_day`. The cost follows their number."""
+        order = np.argsort(answers.id, kind="stable")
+        tests, timed = order[answers.is_test[order]], order[answers.seconds[order] > 0]
+        day, passed = answers.day[tests], _one_hot(answers.passed[tests], 2)
+        durations = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
+        grades = _one_hot(answers.grade[order], len(GRADES))
+        buttons = _one_hot(answers.button[tests], len(BUTTONS))
+        return Trends(
+            overall=self.overall.extended(day, passed),
+            recent=self.recent.extended(day, passed),
+            by_deck=self.by_deck.extended(day, passed, answers.deck[tests]),
+            durations=self.durations.extended(answers.day[timed], durations),
+            grades=self.grades.extended(answers.day[order], grades, _occasion(answers)[order]),
+            next_buttons=self.next_buttons.extended(day, buttons, answers.last_button[tests]),
+            last_day=int(answers.day.max(initial=self.last_day)),
+        )
+
+    def at(self, state: CardState, grade: Ints) -> TrendValues:
+        overall = _recall(self.overall.before(state.day), _USUAL_RECALL)
+        log_seconds, timed = self.durations.before(state.day).T
+        grades = self.grades.before(state.day, _occasion(state))
+        return TrendValues(
+            overall=overall,
+            recent=_recall(self.recent.before(state.day), overall),
+            in_deck=_recall(self.by_deck.before(state.day, state.deck), overall),
+            usual_log_duration=(log_seconds + _USUAL_LOG_DURATION) / (timed + 1),
+            grade_share=(grades[np.arange(len(grade)), grade] + 1) / (grades.sum(axis=1) + 4),
+        )
+
+    def next_presses(self, pressed: Ints, day: Ints) -> Floats:
+        """How often each button has followed these at the next review, [pressed, next]."""
+        presses: Floats = self.next_buttons.before(day, pressed) + _USUAL_PRESSES
+        return presses
+
+
+def _one_hot(outcome: Ints, outcomes: int) -> Bools:
+    flags: Bools = outcome[:, None] == np.arange(outcomes)
+    return flags
+
+
+def _recall(counts: Floats, prior: Floats | float) -> Floats:
+    failed, passed = counts.T
+    recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
+    return recall
+
+
+def _occasion(state: CardState) -> Ints:
+    """0 at first sight, 1 at a review, 2 at a further answer on the same day."""
+    return np.where(state.gap > 0, 1, np.where(state.first, 0, 2))

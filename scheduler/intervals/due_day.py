@@ -1,0 +1,188 @@
+"""The one place that chooses a due day: fuzz, even load, easy days, siblings and days off."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from itertools import count as count_from
+from itertools import islice
+from typing import NamedTuple
+
+from ..grades import BUTTONS, GOOD
+
+CardsDue = Callable[[int, int], Mapping[int, int]]
+"""Cards due on each day from a first to a last day. Days with none may be left out."""
+
+# Anki's fuzz: one day, plus a share of the days that fall in each of these bands.
+_FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
+# Later days have had less time to fill up. Uncorrected, they would always look the lightest,
+# and every interval would stretch. Tuned with tools/bench/balance.py.
+_LOAD_TILT = 0.42
+_CAP_PULL = 6  # a capped interval is too short already, and fuzz can only shorten it more
+_LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
+_SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
+_LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
+_MOST_CANDIDATES = 14  # in a row, out of a wide fuzz range
+
+
+@lru_cache(maxsize=4096)
+def fuzz_range(interval: int) -> tuple[int, int]:
+    if interval < _FUZZ_BANDS[0][0]:
+        return interval, interval
+    spread = 1 + sum(
+        share * max(min(interval, end) - start, 0) for start, end, share in _FUZZ_BANDS
+    )
+    return int(interval - spread + 0.5), int(interval + spread + 0.5)
+
+
+def counted_in(load: Mapping[int, int]) -> CardsDue:
+    """A load that is all in memory, and may go on changing."""
+    return lambda _first, _last: load
+
+
+def days_in(ranges: Iterable[tuple[date, date]]) -> frozenset[int]:
+    return frozenset(
+        day for first, last in ranges for day in range(first.toordinal(), last.toordinal() + 1)
+    )
+
+
+class Buttons(NamedTuple):
+    """One answer's four intervals, before their days are chosen."""
+
+    answered: int
+    days: Sequence[int]
+    shortest: Sequence[int]
+    longest: Sequence[int]
+    maximum: int
+    seed: int
+
+
+class DayRequest(NamedTuple):
+    """An interval that needs a day. All lengths are days after `answered`."""
+
+    answered: int
+    interval: int
+    soft_limits: tuple[int, int]  # may give way to days off
+    hard_limits: tuple[int, int]  # never give way
+    seed: int
+    siblings: Sequence[int] = ()  # their due days
+    taken: int | None = None  # an interval that the next button may get, best not repeated
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The coming days of one preset."""
+
+    today: int
+    load: CardsDue
+    easy_days: Sequence[float] = (1.0,) * 7  # share of a normal day's load, Monday first
+    days_off: frozenset[int] = frozenset()
+
+    def capacity(self, day: int) -> float:
+        return self.easy_days[(day - 1) % 7] or _LEAST_CAPACITY
+
+    def candidates(self, request: DayRequest) -> Sequence[int]:
+        """The intervals that would do. An easy day set to Minimum is the last resort."""
+        free = self._free(request)
+        if min(self.easy_days) > 0:
+            return free
+        return [n for n in free if self.capacity(request.answered + n) > _LEAST_CAPACITY] or free
+
+    def _free(self, request: DayRequest) -> Sequence[int]:
+        """The fuzz range, or the nearest days that are not off."""
+        low, high = fuzz_range(request.interval)
+        for least, most in (request.soft_limits, request.hard_limits):
+            if low < least or high > most:
+                low, high = _clamp(low, (least, most)), _clamp(high, (least, most))
+        if not self.days_off:
+            return range(low, high + 1)
+
+        def free(intervals: range) -> list[int]:
+            found = (n for n in intervals if request.answered + n not in self.days_off)
+            return list(islice(found, high - low + 1))
+
+        if within := free(range(low, high + 1)):
+            return within
+        for bounds in (request.soft_limits, request.hard_limits):
+            shortest, longest = (_clamp(n, request.hard_limits) for n in bounds)
+            earlier = free(range(low - 1, shortest - 1, -1))
+            later = free(range(high + 1, longest + 1))
+            if earlier and later:
+                too_early = request.interval / earlier[0]
+                too_late = (later[0] / request.interval) ** _LATENESS_PENALTY
+                return earlier if too_early <= too_late else later
+            if earlier or later:
+                return earlier or later
+        return range(low, high + 1)
+
+    def choose(self, request: DayRequest) -> int:
+        """The interval whose day is the least busy. The same question gets the same answer."""
+        candidates = self.candidates(request)
+        if len(candidates) == 1:
+            return candidates[0]
+        if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
+            start = int(_noise(request.seed, 0) * (spare + 1))
+            candidates = candidates[start : start + _MOST_CANDIDATES]
+        answered, ideal, (_, cap), _, seed, siblings, taken = request
+        load = self.load(answered + min(candidates), answered + max(candidates))
+        waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
+
+        def cost(interval: int) -> float:
+            day = answered + interval
+            tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
+            busy = (load.get(day, 0) * tilt + 0.5 + _noise(seed, day)) / self.capacity(day)
+            if ideal >= cap:
+                busy *= (cap / interval) ** _CAP_PULL
+            for sibling in siblings:
+                busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
+            return busy * _SIBLING_PENALTY[0] if interval == taken else busy
+
+        return min(candidates, key=cost)
+
+    def request_for(self, button: int, buttons: Buttons) -> DayRequest:
+        """A button may not pass any day that its neighbour could get. So the order holds whatever
+        the load, and Reschedule can tell later which days would have done."""
+        taken, limits = None, (1, buttons.maximum)
+        if button > GOOD:
+            taken = max(self.candidates(self.request_for(button - 1, buttons)))
+            limits = (taken, buttons.maximum)
+        elif button < GOOD:
+            taken = min(self.candidates(self.request_for(button + 1, buttons)))
+            limits = (1, taken)
+        soft = (buttons.shortest[button], buttons.longest[button])
+        return DayRequest(
+            buttons.answered, buttons.days[button], soft, limits, buttons.seed, (), taken
+        )
+
+    def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:
+        requests = (self.request_for(button, buttons) for button in range(len(BUTTONS)))
+        return [self.choose(request._replace(siblings=siblings)) for request in requests]
+
+    def spread(self, count: int, period: int) -> list[int]:
+        """Days for a backlog, earliest first, that level the load over `period` days."""
+        days = [day for day in range(self.today, self.today + period) if day not in self.days_off]
+        if not days:
+            days = [next(day for day in count_from(self.today) if day not in self.days_off)]
+        load = dict(self.load(days[0], days[-1]))
+        emptiest = [((load.get(day, 0) + 1) / self.capacity(day), day) for day in days]
+        heapq.heapify(emptiest)
+        chosen = []
+        for _ in range(count):
+            busy, day = emptiest[0]
+            heapq.heapreplace(emptiest, (busy + 1 / self.capacity(day), day))
+            chosen.append(day)
+        return sorted(chosen)
+
+
+def _clamp(value: int, bounds: tuple[int, int]) -> int:
+    return min(max(value, bounds[0]), bounds[1])
+
+
+def _noise(seed: int, day: int) -> float:
+    """A repeatable number in [0, 1), which does the work of fuzz where loads are equal."""
+    mixed = (seed * 2654435761 + day * 40503) % 1_000_003
+    return mixed * mixed * 2654435761 % 1_000_003 / 1_000_003

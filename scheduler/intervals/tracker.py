@@ -1,0 +1,106 @@
+"""Follows cards from answer to answer, so that none has to be replayed from its log each time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..history.answers import History
+from ..history.card_state import CardState
+from ..history.cards import Cards
+from ..networks.calibrated.network import Calibrated
+from ..networks.network import Memory, Network
+from ..table import Bools, Floats, Ints, Table
+from .policy import Intervals, Policy
+
+
+class CardTracker:
+    """Cards go by their position in `cards`.
+
+    A card's memory is replayed when it is first needed, from `history_of` its ascending ids.
+    """
+
+    def __init__(
+        self,
+        policy: Policy,
+        predictor: Calibrated,
+        *,
+        cards: Cards,
+        as_left: CardState,
+        history_of: Callable[[Ints], History],
+    ) -> None:
+        self.policy, self.predictor, self._history_of = policy, predictor, history_of
+        self.cards, self.as_left = cards, as_left[np.arange(len(cards))]  # a copy to write in
+        self._memories = {n.kind: _Memories.unknown(n, len(cards)) for n in self._networks()}
+
+    def switch_to(self, policy: Policy, predictor: Calibrated) -> None:
+        """Networks of the same kinds, which may have learned more."""
+        before, self.policy, self.predictor = self._networks(), policy, predictor
+        for old, new in zip(before, self._networks(), strict=True):
+            if not new.remembers_like(old):
+                self.forget(new.kind)
+
+    def forget(self, *kinds: str) -> None:
+        """The memories of these networks, or else of all."""
+        for kind in kinds or self._memories:
+            self._memories[kind].known[:] = False
+
+    def add(self, cards: Cards) -> None:
+        """More new cards."""
+        self.cards = Cards.joined([self.cards, cards])
+        self.as_left = CardState.joined([self.as_left, CardState.unseen(len(cards))])
+        for network in self._networks():
+            more = _Memories.unknown(network, len(cards))
+            self._memories[network.kind] = _Memories.joined([self._memories[network.kind], more])
+
+    def intervals(self, which: Ints, day: int, pressed: Ints | None = None) -> Intervals:
+        memory, state = self._memory(self.policy.network, which), self.as_left[which].on(day)
+        return self.policy.intervals(memory, state, self.cards[which], pressed)
+
+    def recall(self, which: Ints, days: Floats) -> Floats:
+        """So many days after each card's last answer."""
+        state = self.as_left[which]
+        # A card with no log is taken to be on its old scheduler's course.
+        chance = np.where(state.interval > 0, 0.9 ** (days / np.maximum(state.interval, 1)), 0)
+        met = ~state.first
+        chance[met] = self.predictor.recall(self._memory(self.predictor, which[met]), days[met])
+        return chance
+
+    def answer(
+        self, which: Ints, day: int, button: Ints, given: Ints, seconds: Floats | float = 0.0
+    ) -> None:
+        """`given` is 0 for a step."""
+        state, grade = (
+            self.as_left[which].on(day),
+            np.array(self.policy.settings.button_grades)[button],
+        )
+        for network in self._networks():
+            after = network.answer(self._memory(network, which), state, grade, self.policy.trends)
+            self._memories[network.kind].memory[which] = after
+        self.as_left.put(which, state.after(grade, given, seconds))
+
+    def _networks(self) -> list[Network]:
+        return list({n.kind: n for n in (self.policy.network, self.predictor)}.values())
+
+    def _memory(self, network: Network, which: Ints) -> Memory:
+        memories = self._memories[network.kind]
+        unknown = which[~memories.known[which]]
+        if len(logged := unknown[~self.as_left.first[unknown]]):
+            ids = self.cards.id[logged]
+            history = self._history_of(np.unique(ids))
+            rows = history.last_row_of(ids)
+            memories.memory[logged] = network.remember(history, rows, self.policy.trends)
+        memories.known[unknown] = True
+        return memories.memory[which]
+
+
+@dataclass(frozen=True, eq=False)
+class _Memories(Table):
+    known: Bools
+    memory: Memory
+
+    @classmethod
+    def unknown(cls, network: Network, count: int) -> _Memories:
+        return cls(np.zeros(count, bool), np.zeros((count, network.memory_width)))

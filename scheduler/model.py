@@ -1,0 +1,55 @@
+"""One person's networks, trends and settings: all that scheduling needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from .history.answers import History
+from .history.cards import Cards, CardsToday
+from .history.days import day_of, now_ms
+from .history.trends import Trends
+from .intervals.policy import POLICIES, Intervals, Policy
+from .networks.calibrated.network import Calibrated
+from .networks.network import Network
+from .settings import Settings
+from .table import Floats
+
+
+@dataclass(frozen=True)
+class Model:
+    """It never changes, so any thread may hold it."""
+
+    networks: Mapping[str, Network]
+    trends: Trends
+    settings: Settings
+    rollover_hour: int
+
+    @property
+    def policy(self) -> Policy:
+        kind = self.settings.network
+        return POLICIES[kind](self.networks[kind], self.settings, self.trends)
+
+    @property
+    def predictor(self) -> Calibrated:
+        """Gives the chances of recall, whichever network gives the intervals."""
+        network = self.networks[Calibrated.kind]
+        assert isinstance(network, Calibrated)
+        return network
+
+    def today(self) -> int:
+        return day_of(now_ms(), self.rollover_hour)
+
+    def intervals(self, cards: Cards, history: History, now: CardsToday) -> Intervals:
+        policy = self.policy
+        memory = policy.network.remember(history, now.last_rows, self.trends)
+        return policy.intervals(memory, now.state, cards)
+
+    def recall(self, history: History, now: CardsToday) -> Floats:
+        """NaN for a card whose log tells nothing."""
+        known, chance = now.last_rows >= 0, np.full(len(now.last_rows), np.nan)
+        memory = self.predictor.remember(history, now.last_rows[known], self.trends)
+        chance[known] = self.predictor.recall(memory, now.state.gap[known])
+        return chance

@@ -1,0 +1,1 @@
+"""The classic and the calibrated network, their optimiser and their file."""

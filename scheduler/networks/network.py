@@ -1,0 +1,99 @@
+"""What the two networks have in common."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from ..errors import Progress, no_progress
+from ..history.answers import History
+from ..history.card_state import CardState
+from ..history.trends import Trends
+from ..settings import Settings
+from ..table import Floats, Ints
+from .adam import Weights
+
+Memory = Floats
+"""What a network keeps of each card between answers, [card, number]. All zeros for a new card."""
+
+
+@dataclass(frozen=True)
+class TrainingRecord:
+    """How far a network has read in this person's history."""
+
+    until: int = 0  # the id of the latest answer
+    answers: int = 0  # the number of answers that counted then
+    fingerprint: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Network(ABC):
+    """Never changes, so any thread may use it. Training makes a new one."""
+
+    kind: ClassVar[str]
+    layout: ClassVar[dict[str, Any]]  # describes the inputs and layers in a network file
+    shapes: ClassVar[dict[str, tuple[int, ...]]]
+    memory_width: ClassVar[int]
+    answers_per_update: ClassVar[int | None] = None  # if an update can do with part of a history
+
+    weights: Weights
+    record: TrainingRecord = field(default_factory=TrainingRecord)
+
+    @abstractmethod
+    def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
+        """The memory just after each of these answers. Row -1 stands for a new card."""
+
+    @abstractmethod
+    def answer(self, memory: Memory, state: CardState, grade: Ints, trends: Trends) -> Memory:
+        """The memory after one more answer."""
+
+    def remembers_like(self, other: Network) -> bool:
+        """Whether a memory made by one is also the other's."""
+        return self.weights is other.weights
+
+    def fingerprint(self, settings: Settings, disowned: int) -> str:
+        """Changes when the settings, or a deck's reset, change what past answers teach."""
+        return self._shaping_settings(settings) + (f" without {disowned}" if disowned else "")
+
+    def needs_training(self, answers: int, fingerprint: str) -> bool:
+        """Whether a history of this many answers is worth a run of training."""
+        if self.record.fingerprint != fingerprint:
+            return True
+        return self._wants_update(abs(answers - self.record.answers))
+
+    def is_mostly_new(self, answers: int) -> bool:
+        """If a history of this many answers is, a short update will not do."""
+        return answers > 1.5 * self.record.answers
+
+    def trained(
+        self,
+        history: History,
+        settings: Settings,
+        *,
+        start: Network,
+        progress: Progress = no_progress,
+    ) -> Self:
+        """Learn on from here. `start` is the network that this person began with."""
+        fingerprint = self.fingerprint(settings, history.disowned)
+        if self.record.fingerprint != fingerprint:
+            self = replace(self, weights=start.weights, record=TrainingRecord())
+        weights = self._fit(history, settings, start.weights, progress)
+        record = TrainingRecord(history.latest_id, history.size, fingerprint)
+        return replace(self, weights=weights, record=record)
+
+    def _shaping_settings(self, settings: Settings) -> str:
+        return settings_of_samples(settings)
+
+    @abstractmethod
+    def _wants_update(self, new_answers: int) -> bool: ...
+
+    @abstractmethod
+    def _fit(
+        self, history: History, settings: Settings, start: Weights, progress: Progress
+    ) -> Weights: ...
+
+
+def settings_of_samples(settings: Settings) -> str:
+    """The settings that decide which answers are samples, and with which grades."""
+    return f"{settings.button_grades} {settings.ignore_history_before} {settings.excluded_decks}"

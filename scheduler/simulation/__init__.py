@@ -1,0 +1,1 @@
+"""The one simulator, and the forecast and the preview that run on it."""

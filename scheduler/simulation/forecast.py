@@ -1,0 +1,92 @@
+"""What the coming year of study will cost, simulated from a person's real cards.
+
+The calibrated network plays the person: it gives the chance of each recall. The person is
+assumed to study every day but their days off, and to press the buttons as they have lately.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..errors import Progress, no_progress
+from ..history.answers import Answers, History
+from ..history.cards import Cards, CardsToday
+from ..intervals.due_day import days_in
+from ..intervals.policy import Policy
+from ..intervals.tracker import CardTracker
+from ..intervals.workload import Workload
+from ..networks.calibrated.network import Calibrated
+from ..table import Floats
+from .simulator import Simulator
+from .student import ModelledStudent
+
+_MOST_CARDS = 2000  # drawn to stand for all
+_PACE_DAYS = 30
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """Arrays have one row per desired retention."""
+
+    reviews: Floats  # on each day; a card counts once a day, and not on its first
+    minutes: Floats  # on each day, with steps and new cards
+    remembered: Floats  # cards that would be recalled on the last day
+    cards: int  # studied by then
+
+
+def recent_new_cards_a_day(answers: Answers, today: int) -> float:
+    begun = answers.first & (answers.interval == 0) & (answers.day >= today - _PACE_DAYS)
+    return np.count_nonzero(begun) / min(
+        max(today - int(answers.day.min(initial=today)), 1), _PACE_DAYS
+    )
+
+
+def forecast(
+    policy: Policy,
+    predictor: Calibrated,
+    history: History,
+    cards: Cards,
+    *,
+    today: int,
+    retentions: Sequence[float],
+    new_cards_a_day: float,
+    days: int = 365,
+    progress: Progress = no_progress,
+) -> Forecast:
+    random, days_off = np.random.default_rng(0), days_in(policy.settings.days_off)
+    study_days = np.array([day for day in range(today, today + days) if day not in days_off], int)
+    cards = cards[~cards.suspended]
+    unseen = np.flatnonzero(cards.is_new)[: int(new_cards_a_day * len(study_days))]
+    first_day = np.zeros(len(cards), np.int64)
+    first_day[unseen] = study_days[
+        (np.arange(len(unseen)) / max(new_cards_a_day, 1e-9)).astype(int)
+    ]
+    studied = np.concatenate([np.flatnonzero(~cards.is_new), unseen])
+    drawn = np.sort(random.permutation(studied)[:_MOST_CARDS])
+    scale = len(studied) / max(len(drawn), 1)
+
+    # All retentions run as one simulation, each on its own copy of the cards and their presets.
+    copy, original = np.divmod(np.arange(len(retentions) * len(drawn)), max(len(drawn), 1))
+    cards, first_day = cards[drawn[original]], first_day[drawn[original]]
+    preset = np.unique(cards.preset, return_inverse=True)[1] * len(retentions) + copy
+    note = np.arange(len(cards))
+    cards = replace(cards, retention=np.array(retentions)[copy], preset=preset, note=note)
+    now = CardsToday.of(cards, history, today)
+    tracker = CardTracker(
+        policy, predictor, cards=cards, as_left=now.as_left, history_of=lambda _: history
+    )
+    student = ModelledStudent(tracker, history, now.last_rows, today=today, random=random)
+    simulator = Simulator(student, tracker, cards, Workload(cards, today, days_off))
+
+    reviews, minutes = np.zeros((2, len(retentions), days))
+    for day in study_days.tolist():
+        progress((day - today) / days)
+        done = simulator.study(day, new=np.flatnonzero(first_day == day))
+        reviews[:, day - today] = np.bincount(copy[done.card], ~done.is_new, len(retentions))
+        seconds = np.bincount(copy[done.card], student.seconds(done), len(retentions))
+        minutes[:, day - today] = seconds / 60
+    known = np.bincount(copy, student.recall(np.arange(len(cards)), today + days), len(retentions))
+    return Forecast(reviews * scale, minutes * scale, known * scale, len(studied))

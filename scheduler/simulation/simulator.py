@@ -1,0 +1,98 @@
+"""A student answers cards day by day, a scheduler gives the intervals, and a calendar the days.
+
+Cards go by their position, and buttons run from 0 to 3.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from ..grades import AGAIN, GOOD
+from ..history.cards import Cards
+from ..intervals.policy import Intervals
+from ..intervals.workload import Workload
+from ..table import Bools, Floats, Ints, Table
+
+_NEVER = 1 << 30
+
+
+class Student(Protocol):
+    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints: ...
+
+    def answer(self, cards: Ints, day: int, button: Ints) -> None: ...
+
+
+class Scheduler(Protocol):
+    def intervals(self, cards: Ints, day: int, pressed: Ints, /) -> Intervals: ...
+
+    def answer(self, cards: Ints, day: int, button: Ints, given: Ints, /) -> None:
+        """`given` is 0 for a step."""
+
+
+@dataclass(frozen=True, eq=False)
+class StudyDay(Table):
+    """Each card's first answer of a day."""
+
+    card: Ints
+    is_new: Bools
+    button: Ints
+
+
+class Simulator:
+    """The steps are Anki's default: after Again, or up to Good on a new card, Good comes that day.
+
+    With no workload, each card is due on the very day that its interval gives.
+    """
+
+    def __init__(
+        self, student: Student, scheduler: Scheduler, cards: Cards, workload: Workload | None
+    ) -> None:
+        self._student, self._scheduler, self._workload = student, scheduler, workload
+        self._cards, self._is_new = cards, cards.is_new.copy()
+        self.due = np.where(cards.is_new | cards.suspended, _NEVER, cards.due)
+
+    def study(self, day: int, new: Ints, reviews: Ints | None = None) -> StudyDay:
+        """Starts the `new` cards, and answers `reviews`, or else all that are due."""
+        if self._workload:
+            self._workload.begin_day(day)
+        cards = np.append(np.flatnonzero(self.due <= day) if reviews is None else reviews, new)
+        is_new = self._is_new[cards]
+        if not len(cards):
+            return StudyDay(cards, is_new, cards)
+        button = self._student.press(cards, day, is_new)
+        steps = (button == AGAIN) | (is_new & (button <= GOOD))
+        self._answer(cards[steps], day, button[steps], np.zeros(steps.sum(), np.int64))
+        last = np.where(steps, GOOD, button)
+        given = self._choose_days(cards, day, last)
+        self._answer(cards, day, last, given)
+        self.due[cards], self._is_new[cards] = day + given, False
+        return StudyDay(cards, is_new, button)
+
+    def _choose_days(self, cards: Ints, day: int, button: Ints) -> Ints:
+        intervals, workload = self._scheduler.intervals(cards, day, button), self._workload
+        if not workload:
+            return intervals.days[np.arange(len(cards)), button]
+        offered = intervals.buttons(np.full(len(cards), day), self._cards[cards])
+        return np.array(
+            [
+                workload.place(card, workload.calendar(card).request_for(pressed, buttons))
+                for card, pressed, buttons in zip(
+                    cards.tolist(), button.tolist(), offered, strict=True
+                )
+            ]
+        )
+
+    def _answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+        if len(cards):
+            self._student.answer(cards, day, button)
+            self._scheduler.answer(cards, day, button, given)
+
+
+def draw_buttons(shares: Floats, random: np.random.Generator) -> Ints:
+    """One button per row of `shares`, which need not sum to one."""
+    bounds = np.cumsum(shares, axis=1)
+    buttons: Ints = (random.random(len(shares))[:, None] * bounds[:, -1:] >= bounds).sum(axis=1)
+    return buttons

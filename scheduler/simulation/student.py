@@ -1,0 +1,64 @@
+"""A real person as the calibrated network sees them, with their own buttons and answer times."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..grades import BUTTONS, GOOD, LOWEST_PASS
+from ..history.answers import History
+from ..intervals.tracker import CardTracker
+from ..table import Bools, Floats, Ints, latest, pick
+from .simulator import StudyDay, draw_buttons
+
+_RECENT_ANSWERS = 5000
+
+
+class ModelledStudent:
+    """Their memory is the tracker's, which the simulator keeps up to date as its scheduler."""
+
+    def __init__(
+        self,
+        tracker: CardTracker,
+        history: History,
+        last_rows: Ints,
+        *,
+        today: int,
+        random: np.random.Generator,
+    ) -> None:
+        answers, policy = history.answers, tracker.policy
+        self._tracker, self._random = tracker, random
+        self._last_button = pick(answers.button, last_rows, GOOD)
+        self._passing = np.array(policy.settings.button_grades) >= LOWEST_PASS
+        buttons = np.arange(len(BUTTONS))
+        self._next_presses = policy.trends.next_presses(buttons, np.full_like(buttons, today))
+        opens_day = answers.first | answers.follows
+        day_seconds = np.bincount(latest(opens_day), answers.seconds.clip(0, 600), len(answers))
+
+        def recent(flags: Bools) -> Ints:
+            rows = np.flatnonzero(flags)
+            return rows[np.argsort(answers.id[rows])[-_RECENT_ANSWERS:]]
+
+        def seconds(rows: Ints) -> float:
+            return float(day_seconds[rows].sum() / max(len(rows), 1))
+
+        new, tests = recent(answers.first & (answers.interval == 0)), recent(answers.is_test)
+        self._first_presses = np.bincount(answers.button[new], minlength=4) + np.array([1, 0, 2, 0])
+        passed = answers.passed[tests]
+        self._new_seconds = seconds(new)
+        self._review_seconds = seconds(tests[passed]), seconds(tests[~passed])
+
+    def recall(self, cards: Ints, day: int) -> Floats:
+        return self._tracker.recall(cards, np.maximum(day - self._tracker.as_left.day[cards], 0))
+
+    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
+        recalled = self._random.random(len(cards)) < self.recall(cards, day)
+        shares = self._next_presses[self._last_button[cards]] * (self._passing == recalled[:, None])
+        return draw_buttons(np.where(is_new[:, None], self._first_presses, shares), self._random)
+
+    def answer(self, cards: Ints, day: int, button: Ints) -> None:
+        self._last_button[cards] = button
+
+    def seconds(self, day: StudyDay) -> Floats:
+        """The time that each card takes them in a day, with its steps."""
+        review = np.where(self._passing[day.button], *self._review_seconds)
+        return np.where(day.is_new, self._new_seconds, review)

@@ -1,0 +1,221 @@
+"""Two collections and Anki's own sync server."""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+from cards import add_review, all_cards, answer_without_memaid, log_ids
+from planning import DEFAULTS, answer_with_memaid, profile_for, propose
+
+from memaid.collection.moving import move_cards
+from memaid.collection.reschedule import Scope
+from memaid.collection.saved_settings import keep_later_settings, load_settings, save_settings
+from memaid.collection.yielding_writes import prepare_yielding_writes
+
+from harness.sync_server import USERS, Device, running_server
+
+AFTER_SYNC = Scope(answered_elsewhere_since=int(time.time() * 1000), not_yet_due=True)
+
+
+@pytest.fixture
+def pairs(col, tmp_path):
+    """For each of two accounts, two devices that start with the same twelve cards."""
+    for _ in range(12):
+        add_review(col, past=((1, 1), (1, 3), (2, 3)), interval=60, elapsed=20)
+    col.db.execute("update cards set mod = mod - 86400")
+    col.close()
+    with running_server(tmp_path / "server") as url:
+        made = []
+        for user in USERS:
+            first = Device(shutil.copyfile(col.path, tmp_path / f"{user}-1.anki2"), url, user)
+            second = Device(tmp_path / f"{user}-2.anki2", url, user)
+            first.full_sync(upload=True)
+            second.full_sync(upload=False)
+            made.append((first, second))
+        yield made
+        for device in (device for pair in made for device in pair):
+            device.col.close()
+
+
+def correct(col, settings=DEFAULTS):
+    return move_cards(col, propose(col, profile_for(col, settings), settings, AFTER_SYNC), 1).moved
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_random_run_loses_nothing_that_plain_anki_keeps(pairs, seed):
+    """Both accounts do the same things. Only the first one's desktop runs MemAid."""
+    dice, (desktop, phone) = random.Random(seed), pairs[0]
+    profile, cards = profile_for(desktop.col), desktop.col.find_cards("")
+    clock = int(time.time())
+    for step in range(120):
+        side, card, button = dice.randrange(2), dice.choice(cards), dice.randint(1, 4)
+        action = dice.choices(["answer", "undo", "flag", "sync"], [6, 2, 1, 2])[0]
+        for device in (pair[side] for pair in pairs):
+            if action == "answer" and device is desktop:
+                answer_with_memaid(device.col, card, button, profile)
+            elif action == "answer":
+                answer_without_memaid(device.col, card, button)
+            elif action == "flag":
+                device.col.set_user_flag_for_cards(button, [card])
+            elif action == "undo" and device.col.undo_status().undo:
+                device.col.undo()
+            elif action == "sync":
+                # A card's stamp counts seconds. Real edits are further apart than this test's.
+                device.col.db.execute("update cards set mod = ? where usn = -1", clock + step)
+                device.sync()
+        profile.follow(desktop.col, DEFAULTS)
+        profile.train()
+    for first, second in pairs:
+        for step, device in enumerate((first, second, first), start=200):
+            device.col.db.execute("update cards set mod = ? where usn = -1", clock + step)
+            device.sync()
+
+    assert all_cards(desktop.col) == all_cards(phone.col)
+    profile.follow(desktop.col, DEFAULTS)
+    assert profile.follower.snapshot.log.id.tolist() == log_ids(desktop.col) == log_ids(phone.col)
+    assert len(profile.follower.snapshot.log) > 90
+    for kept in (
+        "select id, type, reps, lapses, flags from cards order by id",
+        "select cid, ease from revlog order by id",
+    ):
+        assert desktop.col.db.all(kept) == pairs[1][0].col.db.all(kept)
+
+
+def test_a_phone_review_counts_once_and_its_correction_syncs(pairs):
+    desktop, phone = pairs[0]
+    on_phone, on_desktop, lapsed = desktop.col.find_cards("")[:3]
+    answer_without_memaid(phone.col, on_phone, 4)
+    answer_without_memaid(phone.col, lapsed, 1)
+    profile = profile_for(desktop.col)
+    answer_with_memaid(desktop.col, on_desktop, 3, profile)  # newer than the phone's
+    for device in (desktop, phone, desktop):
+        device.sync()
+        profile.follow(desktop.col, DEFAULTS)
+    assert profile.follower.snapshot.log.id.tolist() == log_ids(desktop.col)
+    assert list(profile.history().answers.card).count(on_phone) == 5
+
+    ankis_date, demanding = (
+        phone.col.get_card(on_phone).due,
+        DEFAULTS.overridden({"desired_retention": 0.97}),
+    )
+    assert correct(desktop.col, demanding) == 1
+    desktop.sync()
+    phone.sync()
+    assert phone.col.get_card(on_phone).due == desktop.col.get_card(on_phone).due < ankis_date
+
+
+MOVE_AND_DIE = """
+import os, sys
+from anki.collection import Collection
+from test_sync import move_all
+move_all(Collection(sys.argv[1]))
+os.kill(os.getpid(), 9)
+"""
+
+
+def move_all(col):
+    proposal = propose(col, profile_for(col), DEFAULTS, Scope())
+    assert move_cards(col, proposal, 7).moved == 12
+
+
+@pytest.mark.parametrize("first_to_sync", ["desktop", "phone"])
+@pytest.mark.parametrize("then", ["nothing", "redo", "kill"])
+def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
+    desktop, phone = pairs[0]
+    lapsed, suspended, flagged, *_ = phone.col.find_cards("")
+    answer_without_memaid(phone.col, lapsed, 1)
+    phone.col.sched.suspend_cards([suspended])
+    phone.col.set_user_flag_for_cards(2, [flagged])
+    edits = all_cards(phone.col)[:3]
+    if then == "kill":
+        desktop.col.close()
+        command = [sys.executable, "-c", MOVE_AND_DIE, desktop.col.path]
+        variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        assert subprocess.run(command, env=variables, check=False).returncode == -9
+        desktop.col.reopen()
+    else:
+        move_all(desktop.col)
+    if then == "redo":
+        desktop.col.undo()
+        desktop.col.redo()
+    moves = all_cards(desktop.col)[3:]
+    assert moves != all_cards(phone.col)[3:]
+    for device in [desktop, phone] * 2 if first_to_sync == "desktop" else [phone, desktop] * 2:
+        device.sync()
+    assert all_cards(desktop.col) == all_cards(phone.col) == edits + moves
+
+
+def test_two_desktops_that_both_move_cards_end_up_agreeing(pairs):
+    random.seed(0)
+    for device, retention in zip(pairs[0], (0.97, 0.99), strict=True):
+        settings = DEFAULTS.overridden({"desired_retention": retention})
+        proposal = propose(device.col, profile_for(device.col), settings, Scope())
+        move_cards(device.col, proposal, round(1000 * (1 - retention)))
+    first, second = pairs[0]
+    assert all_cards(first.col) != all_cards(second.col)
+    for device in (first, second, first):
+        device.sync()
+    assert all_cards(first.col) == all_cards(second.col)
+
+
+def test_only_a_move_yields_and_preparing_for_one_changes_nothing(pairs):
+    desktop, _ = pairs[0]
+    col, card = desktop.col, desktop.col.find_cards("")[0]
+    col.fix_integrity()  # the last check must then find nothing more
+    col.db.execute("update cards set mod = 9000, usn = 0")
+    before = col.mod
+    prepare_yielding_writes(col)
+    assert col.mod == before
+    move_all(col)
+    col.sched.set_due_date([card], "3")
+    assert col.db.list("select id from cards where mod >= 9000") == [card]
+    assert col.fix_integrity()[1]
+    assert not col.db.scalar("select count() from sqlite_master where type = 'trigger'")
+
+
+def test_two_desktops_do_not_rewrite_each_others_cards(pairs):
+    first, second = pairs[0]
+    cards = first.col.find_cards("")
+    crowded = first.col.get_card(cards[0])
+    crowded.custom_data = '{"x":"' + "y" * 90 + '"}'
+    first.col.update_card(crowded)
+    for card in cards[:4]:
+        answer_with_memaid(first.col, card, 3)
+    answer_without_memaid(first.col, cards[4], 4)
+    strict, lax = (DEFAULTS.overridden({"desired_retention": r}) for r in (0.97, 0.7))
+    moved = []
+    for device, settings in [(first, strict), (second, lax)] * 2:
+        device.sync()
+        moved.append(correct(device.col, settings))
+        device.sync()
+    assert moved == [1, 0, 0, 0]
+
+
+def test_a_full_download_leaves_the_samples_true_to_the_log(pairs):
+    desktop, _ = pairs[0]
+    before = log_ids(desktop.col)
+    answer_with_memaid(desktop.col, desktop.col.find_cards("")[0], 3)
+    profile = profile_for(desktop.col)
+    desktop.full_sync(upload=False)
+    profile.follow(desktop.col, DEFAULTS)
+    assert profile.follower.snapshot.log.id.tolist() == before
+
+
+def test_a_phone_used_later_does_not_undo_a_change_of_settings(pairs):
+    desktop, phone = pairs[0]
+    save_settings(desktop.col, changed := DEFAULTS.overridden({"network": "classic"}), DEFAULTS)
+    desktop.sync()
+    answer_without_memaid(phone.col, phone.col.find_cards("")[0], 3)
+    phone.sync()
+    remembered = keep_later_settings(desktop.col, None)
+    desktop.sync()
+    assert load_settings(desktop.col, DEFAULTS) == DEFAULTS
+    time.sleep(0.005)  # a change in the sync's own millisecond would pass for synced
+    keep_later_settings(desktop.col, remembered)
+    desktop.sync()
+    phone.sync()
+    assert load_settings(phone.col, DEFAULTS) == changed

@@ -1,0 +1,326 @@
+"""Scenarios that use MemAid's windows in real Anki."""
+
+import csv
+import json
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options
+from in_anki_reviewer import change_settings, press, shown_days, stored_ids
+
+from harness.sync_server import Device
+
+HOSTILE = "<img src=x onerror=window.pwned=1></script>"
+
+
+def click(dialog, text):
+    from aqt.qt import QPushButton
+
+    (button,) = (b for b in dialog.findChildren(QPushButton) if b.text().replace("&", "") == text)
+    button.click()
+
+
+def settings_dialog(anki):
+    from aqt.qt import QDate, Qt
+
+    def preview():
+        anki.learnt()
+        return [
+            int(row[2].text().removesuffix(" d").replace(",", "")) for row in dialog.preview.cells
+        ]
+
+    anki.learnt()
+    anki.mw.addonManager.configAction("memaid_anki")()
+    dialog = anki.window("SettingsDialog")
+    grades = dialog.grades
+    assert [label.text() for label in grades.users] == [
+        "no button",
+        "Again",
+        "no button",
+        "Hard",
+        "Good",
+        "Easy",
+    ]
+    for network in (0, 1):
+        grades.network.setCurrentIndex(network)
+        usual = preview()
+        grades.factors[4].setValue(0.5)
+        assert sum(preview()) < 0.7 * sum(usual)
+        grades.factors[4].setValue(1)
+
+    grades.factors[3].setValue(0)
+    click(dialog, "Save")
+    assert dialog.isVisible()
+    assert dialog.problem.text().startswith("Grade factors: the factor of grade 3")
+    click(dialog, "Restore Defaults")
+    assert not dialog.problem.isVisible()
+
+    grades.buttons[1].setCurrentIndex(2)
+    grades.factors[5].setValue(1.5)
+    assert grades.users[3].text() == "no button"
+    dialog.calendar.first.setDate(QDate.currentDate().addDays(2))
+    dialog.calendar.last.setDate(QDate.currentDate().addDays(300))
+    dialog.calendar.add.click()
+    dialog.decks.decks.findItems("Binary", Qt.MatchFlag.MatchExactly)[0].setCheckState(
+        Qt.CheckState.Checked
+    )
+    dialog.decks.ignore.setChecked(True)
+    dialog.decks.before.setDate(QDate(2020, 1, 31))
+    click(dialog, "Save")
+    saved = anki.session.settings
+    assert (saved.button_grades, saved.grade_factors[5]) == ((1, 2, 4, 5), 1.5)
+    assert (saved.excluded_decks, saved.ignore_history_before) == (
+        (anki.col.decks.id("Binary"),),
+        date(2020, 1, 31),
+    )
+    anki.learnt()
+    anki.study("Arithmetic")
+    assert not 2 <= press(anki, 3).ivl <= 300
+
+    anki.menu("Settings")
+    click(dialog := anki.window("SettingsDialog"), "Reset Network")
+    anki.learnt()
+    assert "old one is kept" in anki.messages()[0]
+    dialog.reject()
+
+
+def settings_keep_what_was_entered(anki):
+    from aqt.qt import QDate
+
+    def dialog():
+        anki.menu("Settings")
+        return anki.window("SettingsDialog")
+
+    anki.learnt()
+    factors, decks = (0.4, 0.555, 0.7, 0.85, 1.0, 1.2), (404, anki.col.decks.id("Off"))
+    change_settings(anki, grade_factors=factors, excluded_decks=decks)
+    it = dialog()
+    it.calendar.first.stepUp()
+    assert it.calendar.ranges.count() == 1
+    click(it, "Remove")
+    it.calendar.first.setDate(QDate(2099, 8, 1))
+    it.calendar.last.setDate(QDate(2099, 8, 14))
+    click(it, "Save")
+    saved = anki.session.settings
+    assert saved.days_off == ((date(2099, 8, 1), date(2099, 8, 14)),)
+    assert (saved.grade_factors, saved.excluded_decks) == (factors, decks)
+
+    click(it := dialog(), "Restore Defaults")
+    click(it, "Save")
+    assert anki.session.settings == replace(saved, grade_factors=(0.4, 0.55, 0.7, 0.85, 1.0, 1.2))
+
+    def preview():
+        anki.learnt()
+        return [cell.text() for row in it.preview.cells for cell in row]
+
+    (it := dialog()).grades.retention.setValue(97)
+    demanding = preview()
+    it.reject()
+    anki.col.set_config("fsrs", True)
+    set_options(anki.col, "Exam", desiredRetention=0.97)
+    anki.col.decks.select(anki.col.decks.id("Exam"))
+    it = dialog()
+    assert (it.grades.retention.value(), it.grades.retention.isEnabled()) == (97, False)
+    assert "97% for “Exam”, 90% for “Off”" in it.grades.retention_source.text()
+    assert preview() == demanding
+    click(it, "Save")
+    assert anki.session.settings.desired_retention == 0.9
+
+
+def export_and_import(anki, folder, classic):
+    anki.learnt()
+    exported, damaged, samples = (
+        Path(folder, name) for name in ("mine.json", "damaged.json", "samples.csv")
+    )
+    anki.menu("Export Network", file=exported)
+    anki.menu("Export Samples", file=samples)
+    anki.learnt()
+    assert len(list(csv.DictReader(samples.read_text().splitlines()))) == len(log_ids(anki.col))
+
+    damaged.write_text(exported.read_text()[:5000])
+    before = {path: path.read_bytes() for path in anki.session.learning.files.folder.iterdir()}
+    anki.menu("Import Network", file=damaged)
+    anki.learnt()
+    assert anki.messages()[0].startswith("Nothing was imported. damaged.json is not valid JSON")
+    assert {
+        path: path.read_bytes() for path in anki.session.learning.files.folder.iterdir()
+    } == before
+
+    for path, kind in ((Path(classic), "classic"), (exported, "calibrated")):
+        anki.menu("Import Network", file=path)
+        anki.learnt()
+        assert f"imported {kind} network" in anki.messages()[0]
+        assert anki.session.settings.network == kind
+        in_use = anki.session.model.networks[kind].weights["output"].tolist()
+        assert in_use == json.loads(path.read_text())["weights"]["output"]
+        assert len(list(anki.session.learning.files.folder.glob(f"{kind}-replaced-*"))) == 1
+
+
+def finished_text(anki, window):
+    return anki.wait(
+        lambda: "cost" in (text := anki.text_of(window.web)) and "Working" not in text and text,
+        "the report",
+    )
+
+
+def report(anki, words, charts):
+    anki.learnt()
+    anki.col.decks.id(HOSTILE)
+    anki.menu("Report")
+    window = anki.window("ReportWindow")
+    assert words in finished_text(anki, window)
+    assert anki.js(window.web, "Object.keys(Chart.instances).length") == charts
+    chooser = window.findChild(anki.module("gui.widgets").QComboBox)
+    chooser.setCurrentText(HOSTILE)
+    anki.wait(lambda: "no reviews yet" in anki.text_of(window.web), "the deck's report")
+    chooser.setCurrentIndex(0)
+    if charts > 1:
+        anki.js(window.web, "document.querySelector('#cost button').click()")
+        assert "Cancelled" in finished_text(anki, window)
+    assert anki.messages() == []
+
+
+def open_browser(anki, cards):
+    import aqt
+
+    browser = aqt.dialogs.open("Browser", anki.mw, search=(f"cid:{','.join(map(str, cards))}",))
+    anki.settle()
+    anki.wait(lambda: anki.js(browser.editor.web, "typeof saveNow") == "function", "the editor")
+    browser.table.select_all()
+    return browser
+
+
+def close_browser(anki):
+    import aqt
+
+    closed = []
+    aqt.dialogs.closeAll(lambda: closed.append(True))
+    anki.wait(lambda: closed, "the Browser to close")
+
+
+def choose(menu, text):
+    (action,) = (action for action in menu.actions() if action.text() == text)
+    action.trigger()
+
+
+def why_this_interval(anki):
+    from aqt import gui_hooks
+    from aqt.qt import QMenu, Qt
+
+    card = add_review(anki.col, text=HOSTILE.replace("<", "&lt;"))
+    anki.learnt()
+    anki.study("Default")
+    anki.show_answer()
+    gui_hooks.reviewer_will_show_context_menu(anki.mw.reviewer, menu := QMenu())
+    choose(menu, "MemAid: Why This Interval?")
+    window = anki.window("CardWindow")
+    text = anki.wait(lambda: anki.text_of(window.web), "the explanation")
+    assert "\t".join(["Interval in days", *map(str, shown_days(anki))]) in text
+    assert HOSTILE in text
+    assert not anki.js(window.web, "window.pwned")
+    window.reject()
+
+    browser = open_browser(anki, [card])
+    browser.table._on_column_toggled(True, "memaid_recall")
+    model = browser.table._model
+    chance = model.data(model.index(0, model.len_columns() - 1), Qt.ItemDataRole.DisplayRole)
+    assert f"now is {chance}," in text
+    choose(browser.form.menu_Cards, "MemAid: Why This Interval?")
+    window = anki.window("CardWindow")
+    assert anki.wait(lambda: anki.text_of(window.web), "the explanation") == text
+    close_browser(anki)
+
+
+def previewed(anki):
+    dialog = anki.window("RescheduleDialog")
+    anki.learnt()
+    return dialog, anki.wait(lambda: anki.text_of(dialog.web), "the preview")
+
+
+def reschedule(anki):
+    col = anki.col
+    anki.learnt()
+    before = all_cards(col)
+    anki.menu("Reschedule")
+    dialog, text = previewed(anki)
+    assert all_cards(col) == before
+    dialog.confirm.click()
+    anki.learnt()
+    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
+    moved = [old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new]
+    assert text.startswith(f"{len(moved):,} of 1,095 cards will move")
+
+    anki.menu("Reschedule")
+    dialog, text = previewed(anki)
+    assert text.startswith("Nothing to move")
+    assert not dialog.confirm.isEnabled()
+    dialog.reject()
+    anki.mw.undo()
+    anki.learnt()
+    assert all_cards(col) == before
+
+    browser = open_browser(anki, moved[:3])
+    choose(browser.form.menu_Cards, "MemAid: Reschedule")
+    dialog, text = previewed(anki)
+    assert " of 3 cards will move" in text
+    dialog.reject()
+    close_browser(anki)
+
+
+def answers_given_elsewhere(anki, url, phone_path, stopped_url):
+    from aqt.operations.scheduling import grade_now
+
+    col, mw = anki.col, anki.mw
+    cards = [
+        add_review(col, past=((1, 1), (1, 3), (2, 3)), interval=60, elapsed=20) for _ in range(4)
+    ]
+    anki.learnt()
+    change_settings(anki, desired_retention=0.97)
+    desktop, phone = Device(col, url), Device(phone_path, url)
+    desktop.full_sync(upload=True)
+    phone.full_sync(upload=False)
+    mw.pm.set_sync_key(desktop.auth.hkey)
+
+    def sync(address):
+        mw.pm.set_custom_sync_url(address)
+        mw.on_sync_button_clicked()
+        anki.learnt()
+        anki.learnt()
+
+    def answer_on_phone(card):
+        answer_without_memaid(phone.col, card, 4)
+        phone.sync()
+        anki.pause(1.1)  # a card's stamp counts seconds
+        return phone.col.get_card(card).due
+
+    ankis_date = answer_on_phone(cards[0])
+    grade_now(parent=mw, card_ids=[cards[1]], ease=3).run_in_background()
+    assert stored_ids(anki) == log_ids(col)
+    sync(url)
+    assert stored_ids(anki) == log_ids(col)
+    assert (len(log_ids(col)), col.get_card(cards[0]).due) == (18, ankis_date)
+
+    change_settings(anki, reschedule_after_sync=True)
+    before = all_cards(col)
+    mw.pm.set_custom_sync_url(stopped_url)
+    mw.on_sync_button_clicked()
+    anki.window("MessageBox").accept()
+    anki.learnt()
+    assert all_cards(col) == before
+
+    ankis_date = answer_on_phone(cards[2])
+    sync(url)
+    assert col.get_card(cards[2]).due < ankis_date
+    assert all_cards(col)[3] == before[3]
+
+    change_settings(anki, reschedule_after_sync=False)
+    answer_on_phone(cards[3])
+    anki.menu("Reschedule")
+    dialog, _ = previewed(anki)
+    dialog.elsewhere.setChecked(True)
+    anki.wait(lambda: "1 of 1 card will move" in anki.text_of(dialog.web), "the phone's card")
+    dialog.reject()
+    phone.sync()
+    assert all_cards(phone.col) == all_cards(col)
+    phone.col.close()

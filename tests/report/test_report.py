@@ -1,0 +1,113 @@
+import json
+
+import numpy as np
+import pytest
+from cards import add_new, add_review, all_cards, set_options
+from planning import DEFAULTS, decision, profile_for
+
+from memaid.collection.fsrs_optimiser import optimise, optimise_on
+from memaid.report import page
+from memaid.report.card import explain
+from memaid.report.comparison import comparison
+from memaid.report.source import Source
+from memaid.scheduler.errors import no_progress
+from memaid.scheduler.evaluation import fsrs
+from memaid.scheduler.networks.calibrated.likelihood import log_loss
+from memaid.scheduler.settings import NETWORKS, Settings
+
+
+def source_of(col, settings=DEFAULTS, deck=None):
+    profile = profile_for(col, settings)
+    return Source.read(col, profile.model, profile.history(), records=profile.records, deck=deck)
+
+
+def built(source):
+    return {section.key: section.build(source, no_progress) for section in page.SECTIONS}
+
+
+def blocks_of(kind, blocks):
+    return [block for block in blocks if block["type"] == kind]
+
+
+def test_every_question_is_answered_and_nothing_changes(demo_col):
+    set_options(demo_col, "Binary", desiredRetention=0.8)
+    before = all_cards(demo_col), demo_col.decks.all_config(), demo_col.mod
+    report = built(source_of(demo_col))
+    assert (all_cards(demo_col), demo_col.decks.all_config(), demo_col.mod) == before
+    assert all(blocks_of("verdict", blocks) for blocks in report.values())
+    assert [len(blocks_of("chart", blocks)) for blocks in report.values()] == [1, 1, 0, 2, 1]
+    assert "95% confidence" in report["comparison"][0]["text"]
+    (costs,) = blocks_of("table", report["cost"])
+    reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (1, 2))
+    assert reviews == sorted(set(reviews))
+    assert minutes == sorted(set(minutes))
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+@pytest.mark.parametrize("cards", [0, 3])
+def test_little_or_no_history_gives_a_page_that_says_so(col, cards, kind):
+    for _ in range(cards):
+        add_review(col)
+    report = built(source_of(col, Settings(network=kind)))
+    assert "too little history" in report["comparison"][0]["text"]
+    assert ("no reviews yet" if not cards else "100.0% of 9 reviews") in report["working"][0][
+        "text"
+    ]
+    assert ("nothing to forecast" if not cards else "reviews") in report["cost"][0]["text"]
+    assert "NaN" not in json.dumps(report)
+
+
+def test_the_trial_scores_only_answers_later_than_all_it_learned_from(demo_col):
+    source = source_of(demo_col, deck=(deck := demo_col.decks.id("Binary")))
+    result, answers = source.holdout(no_progress), source.history.answers
+    assert result.earlier.answers.id.max() < answers.id[result.rows].min()
+    assert set(answers.deck[result.rows]) == {deck}
+
+
+@pytest.mark.parametrize(
+    ("skill", "words"), [(0.3, "MemAid predicts"), (-0.3, "FSRS predicts"), (0.0, "too close")]
+)
+def test_the_verdict_names_the_model_with_the_lower_loss(demo_col, skill, words):
+    """MemAid's chances are made FSRS's own, nudged toward or away from what happened."""
+    source = source_of(demo_col)
+    holdout, history = source.holdout(no_progress), source.history
+    optimised = fsrs.predict(optimise_on(holdout.earlier, 4), history)[holdout.rows]
+    passed, noise = history.answers.passed[holdout.rows], np.random.default_rng(0).normal
+    nudge = np.where(passed, -skill, skill) + noise(0, 0.01, len(passed))
+    holdout.chances[:] = optimised ** np.exp(nudge)
+    verdict, losses, _ = comparison(source, no_progress)
+    assert words in verdict["text"]
+    assert losses["rows"] == [
+        ["MemAid, calibrated", f"{log_loss(holdout.chances, passed).mean():.4f}"],
+        ["FSRS, optimised", f"{log_loss(optimised, passed).mean():.4f}"],
+    ]
+
+
+def test_fsrs_is_ankis_own(demo_col):
+    history = profile_for(demo_col).history()
+    parameters = optimise_on(history, 4)
+    assert parameters != list(fsrs.DEFAULT_PARAMETERS)
+    assert parameters == pytest.approx(optimise(demo_col), rel=0.02, abs=0.01)
+
+    demo_col.set_config("fsrs", True)
+    preset = demo_col.decks.get_config(1)
+    demo_col.decks.update_config(preset | {"fsrsParams6": parameters})
+    chances, answers, decay = fsrs.predict(parameters, history), history.answers, parameters[20]
+    for row in history.last_rows[answers.is_test[history.last_rows]][::20]:
+        stability = (
+            demo_col.card_stats_data(int(answers.card[row])).revlog[1].memory_state.stability
+        )
+        ankis = (1 + (0.9 ** (-1 / decay) - 1) * answers.gap[row] / stability) ** -decay
+        assert chances[row] == pytest.approx(ankis, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_a_card_is_explained_down_to_its_buttons(col, kind):
+    settings, expected = Settings(network=kind), ["chance of recalling", "does not hold", "is new"]
+    for card, words in zip(
+        [add_review(col), add_review(col, past=None), add_new(col)], expected, strict=True
+    ):
+        made = decision(col, card, settings)
+        blocks = explain(made, profile_for(col, settings).model)
+        assert words in blocks[0]["text"]
+        assert ["Interval in days", *map(str, made.days)] in blocks_of("table", blocks)[0]["rows"]

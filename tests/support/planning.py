@@ -1,0 +1,44 @@
+"""Asks the real scheduler about a real collection, without the interface."""
+
+from pathlib import Path
+
+from cards import answer_without_memaid
+
+from memaid.collection.answering import decide
+from memaid.collection.reschedule import plan_reschedule
+from memaid.collection.states import override
+from memaid.learning.profile import Profile
+from memaid.learning.profile_files import ProfileFiles
+from memaid.scheduler.settings import Settings
+
+DEFAULTS = Settings()
+
+
+def profile_for(col, settings=DEFAULTS, *, train=False, told=None):
+    told = [] if told is None else told
+    folder = Path(col.path).with_suffix(".memaid")
+    profile = Profile(ProfileFiles(folder, lambda topic, _text: told.append(topic)))
+    profile.follow(col, settings)
+    if train:
+        profile.train()
+    return profile
+
+
+def decision(col, card, settings=DEFAULTS, profile=None):
+    profile = profile or profile_for(col, settings)
+    return decide(col, card, profile.follow(col, settings), profile.decks_by_preset)
+
+
+def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):
+    days = decision(col, card, settings, profile).days
+    answer_without_memaid(col, card, button, lambda states, it: override(states, days, it))
+
+
+def intervals(col, card, settings=DEFAULTS, profile=None):
+    """Before the due day is chosen."""
+    return decision(col, card, settings, profile).intervals.days[0].tolist()
+
+
+def propose(col, profile, settings, scope):
+    model = profile.follow(col, settings)
+    return plan_reschedule(col, model, profile.history(), profile.follower.snapshot, scope=scope)

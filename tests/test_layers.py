@@ -1,0 +1,77 @@
+"""Imports point down the list in docs/development.md, with no circle."""
+
+import ast
+import importlib.util
+import sys
+from graphlib import TopologicalSorter
+
+from memaid.cli.package import ROOT
+
+LAYERS = [
+    ["gui", "cli", "api"],
+    ["report"],
+    ["learning"],
+    ["collection"],
+    ["scheduler.model"],
+    ["scheduler.simulation", "scheduler.evaluation"],
+    ["scheduler.intervals"],
+    ["scheduler.networks"],
+    ["scheduler.history"],
+    ["scheduler", "bundled_numpy"],
+]
+LIBRARIES = {"scheduler": {"numpy"}, "api": {"numpy"}}
+LIBRARIES |= dict.fromkeys(["collection", "learning", "report"], frozenset(["numpy", "anki"]))
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts)
+
+
+def imports_of(path):
+    package = f"memaid.{module_name(path)}".rpartition(".")[0]
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
+
+
+def place_of(module):
+    return next(
+        (depth, part)
+        for depth, parts in enumerate(LAYERS)
+        for part in parts
+        if f"{module}.".startswith(f"{part}.")
+    )
+
+
+TOPS = {part.split(".")[0] for parts in LAYERS for part in parts}
+FILES = [path for top in TOPS for path in (*ROOT.glob(f"{top}.py"), *ROOT.glob(f"{top}/**/*.py"))]
+IMPORTS = {module_name(path): set(imports_of(path)) for path in FILES}
+OWN = {
+    module: {name.removeprefix("memaid.") for name in names} & set(IMPORTS)
+    for module, names in IMPORTS.items()
+}
+
+
+def test_imports_point_down():
+    upward = [
+        (module, name)
+        for module, names in OWN.items()
+        for name in names
+        if place_of(name) != place_of(module) and place_of(name)[0] <= place_of(module)[0]
+    ]
+    assert upward == []
+    assert "scheduler.model" in OWN["learning.trainer"]
+
+
+def test_there_is_no_circle_of_imports():
+    assert len(list(TopologicalSorter(OWN).static_order())) == len(FILES)
+
+
+def test_each_layer_uses_only_its_own_libraries():
+    for module, names in IMPORTS.items():
+        if (allowed := LIBRARIES.get(module.split(".")[0])) is not None:
+            used = {name.split(".")[0] for name in names} - sys.stdlib_module_names - {"memaid"}
+            assert used <= allowed, module

@@ -1,0 +1,106 @@
+"""MemAid, FSRS and Anki's SM-2 for the simulator, each learning as it would in real use."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Protocol
+
+import numpy as np
+
+from memaid.collection.fsrs_optimiser import optimise_on
+from memaid.learning.online import OnlineScheduler
+from memaid.learning.samples import Samples
+from memaid.learning.trainer import Trainer
+from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
+from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
+from memaid.scheduler.history.days import DAY_MS
+from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snapshot
+from memaid.scheduler.history.reading import NO_HISTORY, read_history
+from memaid.scheduler.intervals.policy import Intervals
+from memaid.scheduler.settings import Settings
+from memaid.scheduler.simulation.simulator import Scheduler
+from memaid.scheduler.table import Ints
+
+FIRST_DAY = 730_486  # 2001-01-01
+
+
+class LearningScheduler(Scheduler, Protocol):
+    def learn(self, day: int) -> None: ...
+
+
+def _noon(day: int) -> int:
+    return int(datetime.fromordinal(day).timestamp() * 1000) + DAY_MS // 2
+
+
+class MemAid:
+    """Trains at the start of a day, if the add-on would have by then."""
+
+    def __init__(self, cards: Cards, settings: Settings) -> None:
+        cards = replace(cards, retention=np.full(len(cards), settings.desired_retention))
+        self.online = OnlineScheduler(Trainer(), Samples(NO_HISTORY, settings, 0), cards)
+
+    def learn(self, day: int) -> None:
+        self.online.trainer.train(self.online.samples)
+
+    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+        return self.online.intervals(cards, _noon(day), pressed)
+
+    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+        self.online.answer(cards, _noon(day), button, given, np.zeros(len(cards)))
+
+
+class FsrsScheduler:
+    """With the student's true parameters if given; otherwise Anki optimises it every quarter."""
+
+    def __init__(self, cards: Cards, retention: float, true_parameters: list[float] | None) -> None:
+        self._model = Fsrs(true_parameters or DEFAULT_PARAMETERS, len(cards))
+        self._retention, self._last_day = retention, np.zeros(len(cards), np.int64)
+        self._next_optimising = np.inf if true_parameters else FIRST_DAY + 30
+        self._log, self._rows, self._reviewed = [EMPTY_LOG], 0, np.zeros(len(cards), bool)
+
+    def learn(self, day: int) -> None:
+        if day >= self._next_optimising:
+            self._next_optimising = day + min(day - FIRST_DAY, 90)
+            log = Log.joined(self._log)
+            history = read_history(Snapshot(log, log.id[:0], log.id[:0], 0), Settings())
+            self._model = Fsrs(optimise_on(history, 0), len(self._last_day))
+            self._model.follow(history)
+
+    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+        days = self._model.intervals(cards, day - self._last_day[cards], self._retention)
+        return Intervals.exactly(np.maximum.accumulate(days, axis=1))
+
+    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+        self._model.answer(cards, day - self._last_day[cards], button)
+        ids, zero = _noon(day) + self._rows + np.arange(len(cards)), 0 * cards
+        kind = np.where(self._reviewed[cards], REVIEW, LEARNING)
+        self._log.append(Log(ids, cards, button + 1, given, zero, zero + 2500, zero, kind))
+        self._reviewed[cards] |= given > 0
+        self._last_day[cards], self._rows = day, self._rows + len(cards)
+
+
+class Sm2:
+    """Anki's SM-2 with its default options, and an interval modifier."""
+
+    def __init__(self, cards: Cards, modifier: float) -> None:
+        self._modifier, self._ease = modifier, np.full(len(cards), 2.5)
+        self._interval, self._last_day = np.zeros((2, len(cards)), np.int64)  # 0 outside review
+
+    def learn(self, day: int) -> None:
+        """SM-2 learns nothing."""
+
+    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+        old, ease = self._interval[cards], self._ease[cards]
+        late = np.maximum(day - self._last_day[cards] - old, 0)
+        hard = np.maximum(np.rint(old * 1.2 * self._modifier), old + 1)
+        good = np.maximum(np.rint((old + late / 2) * ease * self._modifier), hard + 1)
+        easy = np.maximum(np.rint((old + late) * ease * 1.3 * self._modifier), good + 1)
+        days = np.where(old[:, None] > 0, np.array([0 * old + 1, hard, good, easy]).T, [1, 1, 1, 4])
+        shortest = np.outer(old, [0, 1, 1, 1]) + 1
+        return Intervals.exactly(days.clip(1, LONGEST_INTERVAL).astype(np.int64), shortest)
+
+    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+        change = np.array([-0.2, -0.15, 0, 0.15])[button] * (self._interval[cards] > 0)
+        self._ease[cards] = np.maximum(self._ease[cards] + change, 1.3)
+        self._interval[cards], self._last_day[cards] = given, day

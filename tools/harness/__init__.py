@@ -1,0 +1,1 @@
+"""Starts and drives real Anki, for tests, benchmarks and screenshots."""

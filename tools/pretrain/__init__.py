@@ -1,0 +1,1 @@
+"""Pre-trains the shipped networks."""
