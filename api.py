@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import os
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,7 +44,7 @@ class Scheduler:
     def __init__(self, config: Config | None = None, network: FilePath | None = None) -> None:
         """`config` has the keys of config.json. `network` is a file, and decides the kind."""
         settings = Settings().overridden(_as_json(config))
-        given, trainer = read_network(Path(network)) if network else None, Trainer()
+        given, trainer = read_network(path) if (path := _network_path(network)) else None, Trainer()
         settings = replace(settings, network=given.kind) if given else settings
         samples = Samples(NO_HISTORY, settings, _ROLLOVER_HOUR)
         if given:
@@ -60,9 +61,7 @@ class Scheduler:
         from .learning.offline import open_collection
 
         scheduler = cls.__new__(cls)
-        with open_collection(
-            Path(path), _as_json(config), Path(network) if network else None
-        ) as it:
+        with open_collection(_path("path", path), _as_json(config), _network_path(network)) as it:
             trainer = it.trainer()
             cards = read_scheduled_cards(it.col, trainer.model(it.samples))
             scheduler._start(trainer, it.samples, cards)
@@ -101,18 +100,27 @@ class Scheduler:
     def export(self, path: FilePath) -> None:
         """Writes the network file, as the add-on's Export Network does."""
         settings = self._online.samples.settings
-        write_network(Path(path), self._online.trainer.networks[settings.network], settings)
+        write_network(
+            _path("path", path), self._online.trainer.networks[settings.network], settings
+        )
 
     def _start(self, trainer: Trainer, samples: Samples, cards: Cards) -> None:
         self._online = OnlineScheduler(trainer, samples, cards)
         self._positions = {card: position for position, card in enumerate(cards.id.tolist())}
 
     def _find(self, cards: ArrayLike, at: int) -> tuple[Ints, int]:
-        ids, time = _whole("cards", cards), _numbers("at", at)
+        listed: Any = (
+            list(cards)
+            if isinstance(cards, Iterable) and not isinstance(cards, np.ndarray)
+            else cards
+        )
+        ids, time = _whole("cards", listed), _numbers("at", at)
         if ids.ndim != 1:
             raise InputError("cards must be a sequence of ids, such as [1, 2].")
         if time.ndim or not _TIMES[0] <= time <= _TIMES[1]:
-            raise InputError("at must be one time in milliseconds since 1970, not in seconds.")
+            raise InputError(
+                f"at must be one time in milliseconds since 1970, not {reprlib.repr(at)}."
+            )
         online, positions, at = self._online, self._positions, int(time)
         which = np.array([positions.setdefault(c, len(positions)) for c in ids.tolist()], np.int64)
         if len(positions) > len(online.last_time):
@@ -123,10 +131,26 @@ class Scheduler:
         return which, at
 
 
+def _path(name: str, path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not Path(path).name:
+        raise InputError(f"{name} must be the path of a file, not {reprlib.repr(path)}.")
+    return Path(path)
+
+
+def _network_path(network: FilePath | None) -> Path | None:
+    if network is not None and not (path := _path("network", network)).is_file():
+        raise InputError(
+            f'There is no network file at {path}. For a shipped one, set config["network"].'
+        )
+    return None if network is None else path
+
+
 def _as_json(config: Config | None) -> object:
     """So that tuples, dates and numpy's numbers do as well as what a JSON file holds."""
 
     def plain(value: object) -> object:
+        if isinstance(value, Mapping):
+            return dict(value)
         return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
     return {} if config is None else json.loads(json.dumps(config, default=plain))
@@ -142,8 +166,10 @@ def _numbers(name: str, values: ArrayLike) -> Floats:
 
 def _whole(name: str, values: ArrayLike) -> Ints:
     array = _numbers(name, values)
-    if np.any(array % 1) or np.any(abs(array) >= 2**62):
-        raise InputError(f"{name} must hold only whole numbers, not {reprlib.repr(values)}.")
+    if np.any(array % 1) or np.any(abs(array) > (2**53 if array.dtype.kind == "f" else 2**63 - 1)):
+        raise InputError(
+            f"{name} must hold only whole numbers of up to 64 bits, not {reprlib.repr(values)}."
+        )
     return array.astype(np.int64)
 
 

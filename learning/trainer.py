@@ -26,7 +26,7 @@ class Trainer:
         self,
         starts: Iterable[Network] = (),
         learned: Iterable[Network] = (),
-        on_change: Callable[[Network], object] = lambda _network: None,
+        on_change: Callable[[Network], object] | None = None,
     ) -> None:
         self._starts = {kind: shipped(kind) for kind in NETWORKS} | {n.kind: n for n in starts}
         untrained = {k: replace(n, record=TrainingRecord()) for k, n in self._starts.items()}
@@ -52,12 +52,13 @@ class Trainer:
         progress(0.0)
         network, settings = self.networks[kind], samples.settings
         goes_on = network.record.fingerprint == network.fingerprint(settings, samples.disowned)
-        if goes_on and network.answers_per_update and not network.is_mostly_new(samples.count):
-            since, answers = network.record.until, network.answers_per_update
-            history = samples.part_for_update(since=since, answers=answers)
-        else:
-            history = samples.history()
-        return network.trained(history, settings, start=self._starts[kind], progress=progress)
+        is_update = goes_on and not network.is_mostly_new(samples.count)
+        history = (
+            samples.part_for_update(network.answers_per_update) if is_update else samples.history()
+        )
+        trends = samples.trends_on(day_of(samples.latest_id, samples.rollover_hour) + 1)
+        start = self._starts[kind]
+        return network.trained(history, settings, start=start, trends=trends, progress=progress)
 
     def reset(self, kind: str) -> None:
         self._starts[kind] = shipped(kind)
@@ -78,4 +79,5 @@ class Trainer:
 
     def _adopt(self, network: Network) -> None:
         self.networks[network.kind] = network
-        self._on_change(network)
+        if self._on_change:
+            self._on_change(network)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -108,6 +109,24 @@ def test_a_given_network_is_used_as_it_is(tmp_path):
     assert json.loads(again.read_text())["weights"] == json.loads(path.read_text())["weights"]
 
 
+def test_a_classic_network_is_not_lost_to_its_first_few_answers(tmp_path):
+    study(first := Scheduler({"network": "classic", "grade_factors": [3] * 6}), days=30)
+    first.export(path := tmp_path / "network.json")
+    study(second := Scheduler(network=path), days=3, cards_a_day=1)
+    own, kept, shipped = (
+        s.intervals([999], NOW)[0, 3] for s in (first, second, Scheduler({"network": "classic"}))
+    )
+    assert abs(kept - own) < abs(kept - shipped)
+
+
+def test_a_pickled_scheduler_goes_on_where_it_was():
+    study(scheduler := Scheduler(), days=5)
+    cards = {1, 2, 2**63 - 1}
+    assert np.array_equal(
+        pickle.loads(pickle.dumps(scheduler)).recall(cards, NOW), scheduler.recall(cards, NOW)
+    )
+
+
 def test_answers_may_come_card_by_card():
     log, _ = study(by_day := Scheduler(), days=8, learn=False)
     by_card = Scheduler()
@@ -119,19 +138,19 @@ def test_answers_may_come_card_by_card():
 
 @both_networks
 def test_a_days_calls_read_no_more_of_a_long_history(config):
-    scheduler, cards = Scheduler(config), np.arange(4000)
-    for ago in range(30, 0, -1):
+    scheduler, cards = Scheduler(config), np.arange(32_000)
+    for ago in range(10, 0, -1):
         scheduler.answer(cards, NOW - ago * DAY_MS, 3, 1)
     scheduler.learn()
-    scheduler.recall(cards[:20], NOW)
-    scheduler.intervals(cards[:20], NOW)
+    scheduler.recall(cards[:1100], NOW)
+    scheduler.intervals(cards[:1100], NOW)
     tracemalloc.start()
-    for at in (NOW, NOW + DAY_MS):
-        scheduler.answer(cards[:20], at, 3, scheduler.intervals(cards[:20], at)[:, 2])
+    for at in (NOW, NOW + DAY_MS):  # enough answers for an update
+        scheduler.answer(cards[:1100], at, 3, scheduler.intervals(cards[:1100], at)[:, 2])
         scheduler.learn()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 6_000_000  # one copy of the history is 18 MB
+    assert peak < 36_000_000  # one copy of the history is 48 MB
 
 
 @pytest.mark.parametrize(
@@ -141,7 +160,7 @@ def test_a_days_calls_read_no_more_of_a_long_history(config):
         (lambda s: s.intervals(["a"], NOW), "cards must hold only finite numbers"),
         (lambda s: s.intervals([1.5], NOW), "whole numbers"),
         (lambda s: s.intervals([[1], [2, 3]], NOW), "cards must"),
-        (lambda s: s.recall([1], NOW / 1000), "not in seconds"),
+        (lambda s: s.recall([1], NOW / 1000), "milliseconds since 1970"),
         (lambda s: s.recall([1], NOW - 2 * DAY_MS), "earlier than the last answer to card 1"),
         (lambda s: s.answer([1, 1], NOW, 3, 5), "named twice"),
         (lambda s: s.answer([1, 2], NOW, [3, 0], 5), "buttons must be from 1 to 4, not 0"),
@@ -150,6 +169,8 @@ def test_a_days_calls_read_no_more_of_a_long_history(config):
         (lambda s: s.answer([1], NOW, 3, 5, seconds=[float("nan")]), "seconds must"),
         (lambda _: Scheduler({"desired_retention": 90}), "desired_retention"),
         (lambda _: Scheduler([1]), "keys and values"),
+        (lambda _: Scheduler(network="classic"), "no network file"),
+        (lambda s: s.export(None), "path of a file"),
         (lambda _: Scheduler(network=__file__), "not valid JSON"),
         (lambda _: Scheduler.from_collection("missing.colpkg"), "no collection file"),
     ],

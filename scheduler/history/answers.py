@@ -49,6 +49,11 @@ class Answers(CardState):
         """Whether the answer tests the forgetting curve drawn at the row above."""
         return self.follows & ~self.first
 
+    def rows_of(self, cards: Ints) -> Ints:
+        """`cards` are ascending ids."""
+        start = self.card.searchsorted(cards)
+        return ranges(start, self.card.searchsorted(cards, "right") - start)
+
 
 @dataclass(frozen=True, eq=False)
 class MovedCards(Table):
@@ -96,8 +101,3 @@ class History:
 
     def start_of(self, rows: Ints) -> Ints:
         return self.starts[self.starts.searchsorted(rows, "right") - 1]
-
-    def rows_of(self, cards: Ints) -> Ints:
-        """`cards` are ascending ids."""
-        start = self.answers.card.searchsorted(cards)
-        return ranges(start, self.answers.card.searchsorted(cards, "right") - start)

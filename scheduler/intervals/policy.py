@@ -47,7 +47,14 @@ class Intervals(Table):
 
     def buttons(self, day: Ints, cards: Cards) -> list[Buttons]:
         """What the choice of day needs of each card, answered on that day."""
-        columns = day, self.days, self.shortest, self.longest, cards.maximum, cards.id + day
+        columns = (
+            day,
+            self.days,
+            self.shortest,
+            self.longest,
+            cards.maximum,
+            cards.id % 1_000_003 + day,
+        )
         return list(map(Buttons, *(column.tolist() for column in columns)))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar
 
@@ -66,7 +66,7 @@ class Classic(Network):
 
     kind = "classic"
     memory_width = len(_INPUTS)
-    answers_per_update = 8000  # an update draws fewer examples than that
+    answers_per_update = 8000
     shapes: ClassVar = {
         "hidden": (len(_INPUTS), HIDDEN),
         "hidden_bias": (HIDDEN,),
@@ -107,13 +107,20 @@ class Classic(Network):
         return new_answers > 0
 
     def _fit(
-        self, history: History, settings: Settings, start: Weights, progress: Progress
+        self,
+        history: History,
+        settings: Settings,
+        start: Network,
+        trends: Trends,
+        progress: Progress,
     ) -> Weights:
         own = examples(history.answers, settings)
         if not len(own):
             return self.weights
         # A person's history says nothing of buttons they never press; the starting examples do.
         starting = starting_examples()
+        if start.record.answers:  # an imported network is not to be drawn back to the rule of thumb
+            starting = replace(starting, target=Classic(start.weights).days(starting.inputs))
         own_share = 0.9 * len(own) / (len(own) + 300)
         chances = np.concatenate(
             [

@@ -35,7 +35,7 @@ class Network(ABC):
     layout: ClassVar[dict[str, Any]]  # describes the inputs and layers in a network file
     shapes: ClassVar[dict[str, tuple[int, ...]]]
     memory_width: ClassVar[int]
-    answers_per_update: ClassVar[int | None] = None  # if an update can do with part of a history
+    answers_per_update: ClassVar[int]  # about as many as a short update can read
 
     weights: Weights
     record: TrainingRecord = field(default_factory=TrainingRecord)
@@ -72,13 +72,19 @@ class Network(ABC):
         settings: Settings,
         *,
         start: Network,
+        trends: Trends | None = None,
         progress: Progress = no_progress,
     ) -> Self:
-        """Learn on from here. `start` is the network that this person began with."""
+        """Learn on from here. `start` is the network that this person began with.
+
+        `trends` are those of the whole history, where this is a part.
+        """
         fingerprint = self.fingerprint(settings, history.disowned)
         if self.record.fingerprint != fingerprint:
             self = replace(self, weights=start.weights, record=TrainingRecord())
-        weights = self._fit(history, settings, start.weights, progress)
+        weights = self._fit(
+            history, settings, start, trends or Trends.of(history.answers), progress
+        )
         record = TrainingRecord(history.latest_id, history.size, fingerprint)
         return replace(self, weights=weights, record=record)
 
@@ -90,7 +96,12 @@ class Network(ABC):
 
     @abstractmethod
     def _fit(
-        self, history: History, settings: Settings, start: Weights, progress: Progress
+        self,
+        history: History,
+        settings: Settings,
+        start: Network,
+        trends: Trends,
+        progress: Progress,
     ) -> Weights: ...
 
 

@@ -142,7 +142,14 @@ def test_training_improves_predictions_of_later_answers(demo_history):
 def test_worse_weights_are_not_kept(tuned, demo_history):
     reckless = training.Schedule(steps=5, rate=3.0)
     assert (
-        training.tune(tuned.weights, demo_history, tuned.weights, reckless, no_progress)
+        training.tune(
+            tuned.weights,
+            demo_history,
+            start=tuned.weights,
+            trends=Trends.of(demo_history.answers),
+            schedule=reckless,
+            progress=no_progress,
+        )
         is tuned.weights
     )
 

@@ -14,10 +14,13 @@ from typing import Any
 
 import numpy as np
 
+from memaid.collection.presets import with_subdecks
 from memaid.collection.private_copy import open_copy
 from memaid.collection.review_log import read_snapshot
+from memaid.collection.saved_settings import load_settings
 from memaid.scheduler.history.days import DAY_MS, day_of, now_ms
 from memaid.scheduler.history.log import Log, Snapshot
+from memaid.scheduler.settings import Settings
 
 ROLLOVER_HOUR = 4
 _LOG_COLUMNS = ("id", "cid", "ease", "ivl", "lastIvl", "factor", "time", "type")
@@ -25,6 +28,8 @@ _SUFFIXES = (".csv.gz", ".anki2", ".anki21", ".anki21b", ".apkg", ".colpkg")
 
 
 def log_paths(folder: Path) -> list[Path]:
+    if not folder.is_dir():
+        raise SystemExit(f"{folder} is not a folder. Put each person's file in one, and name that.")
     paths = sorted(path for path in folder.glob("*") if path.name.lower().endswith(_SUFFIXES))
     if not paths:
         raise SystemExit(f"{folder} holds no file that ends in {', '.join(_SUFFIXES)}")
@@ -38,7 +43,8 @@ def read_learner(path: Path) -> Snapshot:
         time.tzset()
         return _read_log(path)
     with open_copy(path) as col:
-        return read_snapshot(col)
+        excluded = with_subdecks(col, load_settings(col, Settings()).excluded_decks)
+        return read_snapshot(col).without_decks(excluded)
 
 
 def _read_log(path: Path) -> Snapshot:

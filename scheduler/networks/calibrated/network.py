@@ -20,6 +20,7 @@ class Calibrated(Network):
     kind = "calibrated"
     shapes = recurrence.SHAPES
     memory_width = recurrence.MEMBERS * replay.MEMBER_WIDTH
+    answers_per_update = 40_000
     layout: ClassVar[dict[str, Any]] = {
         "inputs": [{"name": name, "scaling": scaling} for name, scaling in SCALING.items()],
         "layers": [
@@ -65,7 +66,19 @@ class Calibrated(Network):
         return new_answers >= min(max(self.record.answers // 10, 30), 2000)
 
     def _fit(
-        self, history: History, settings: Settings, start: Weights, progress: Progress
+        self,
+        history: History,
+        settings: Settings,
+        start: Network,
+        trends: Trends,
+        progress: Progress,
     ) -> Weights:
         schedule = training.FIRST_RUN if self.is_mostly_new(history.size) else training.UPDATE
-        return training.tune(self.weights, history, start, schedule, progress)
+        return training.tune(
+            self.weights,
+            history,
+            start=start.weights,
+            trends=trends,
+            schedule=schedule,
+            progress=progress,
+        )

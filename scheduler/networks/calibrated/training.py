@@ -50,7 +50,13 @@ def held_back(history: History, tests: Ints) -> Bools:
 
 
 def tune(
-    weights: Weights, history: History, start: Weights, schedule: Schedule, progress: Progress
+    weights: Weights,
+    history: History,
+    *,
+    start: Weights,
+    trends: Trends,
+    schedule: Schedule,
+    progress: Progress,
 ) -> Weights:
     """New weights if they are no worse on the answers held back; otherwise `weights` itself."""
     answers = history.answers
@@ -61,8 +67,9 @@ def tune(
     held = held_back(history, tests)
     recency = np.zeros((len(answers), MEMBERS), np.float32)
     recency[tests] = ~held * (_OLDEST_WEIGHT + np.linspace(0, 1, len(tests)))[:, None]
-    trends = Trends.of(answers)
-    tuned = _descend(weights, history, recency, trends, start, schedule, progress)
+    tuned = _descend(
+        weights, history, recency, trends=trends, start=start, schedule=schedule, progress=progress
+    )
 
     position, member = np.nonzero(held)
     check = tests[position]
@@ -84,13 +91,16 @@ def _descend(
     weights: Weights,
     history: History,
     recency: Floats,
+    *,
     trends: Trends,
     start: Weights,
     schedule: Schedule,
     progress: Progress,
 ) -> Weights:
     """The work is the same for any size of history: of a large one, some cards are drawn."""
-    test_count = int(np.count_nonzero(history.answers.is_test))
+    test_count = (
+        int(np.count_nonzero(history.answers.is_test)) * history.size // len(history.answers)
+    )
     random = np.random.default_rng(test_count)
     cards = instructive_cards(history)
     if not len(cards):
