@@ -29,6 +29,7 @@ class Decision:
     now: CardsToday
     intervals: Intervals
     days: list[int]  # as the buttons show them
+    paces: tuple[int, int]  # of the card's interval, and of these
 
 
 def read_card_history(
@@ -67,4 +68,5 @@ def decide(
     calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(model.settings.days_off))
     (buttons,) = intervals.buttons(now.state.day, card)
     days = calendar.choose_for_buttons(buttons, siblings)
-    return Decision(card, history, now, intervals, days)
+    paces = int(card.pace[0]), int(model.policy.pace(card.retention)[0])
+    return Decision(card, history, now, intervals, days, paces)

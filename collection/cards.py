@@ -11,12 +11,13 @@ from ..scheduler.history.cards import Cards
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
+from .marker import EARLIER_PACE, PACE
 from .presets import preset_of, with_subdecks
 from .sql import pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
 HOME_DUE = "iif(odid and odue, odue, due)"
-_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps"]
+_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps", EARLIER_PACE, PACE]
 
 
 def read_cards(
@@ -46,7 +47,7 @@ def day_zero(col: Collection, today: int) -> int:
 
 
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
-    card, note, deck, kind, queue, due, interval, answers = rows.T
+    card, note, deck, kind, queue, due, interval, answers, earlier_pace, pace = rows.T
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
@@ -60,6 +61,9 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         interval=np.maximum(interval, 0),
         due=np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today),
         answers=answers,
+        pace=pace,
+        earlier_pace=earlier_pace,
+        steps=np.array([preset.steps for preset in presets], np.int64).reshape(-1, 3)[which],
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
         preset=np.array([preset.id for preset in presets], np.int64)[which],

@@ -1,4 +1,4 @@
-"""Anki's own FSRS optimiser, run on a scratch collection. MemAid's one private call is here."""
+"""Anki's own FSRS optimiser, run on a scratch collection."""
 
 from __future__ import annotations
 
@@ -14,19 +14,12 @@ from ..scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, buttons_for_fsrs
 from ..scheduler.history.answers import History
 from ..scheduler.history.log import LEARNING, REVIEW
 from ..scheduler.table import Ints
+from .private_api import optimised_fsrs_parameters
 from .sql import PAGE, database
 
 
 def optimise(col: Collection, search: str = "") -> list[float]:
-    """What the Optimize button computes. It stores nothing. Anki has no public call for it."""
-    fit = col._backend.compute_fsrs_params(
-        search=search,
-        current_params=[],
-        ignore_revlogs_before_ms=0,
-        num_of_relearning_steps=1,
-        health_check=False,
-    )
-    return list(fit.params) or list(DEFAULT_PARAMETERS)
+    return optimised_fsrs_parameters(col, search) or list(DEFAULT_PARAMETERS)
 
 
 def optimise_on(

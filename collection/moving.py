@@ -41,7 +41,14 @@ def move_cards(
     prepare_yielding_writes(col)
     moves, zero = proposal.moves(period), day_zero(col, day_of(now_ms(), rollover_hour(col)))
     seen = proposal.cards[moves.card]
-    columns = [seen.id, seen.due - zero, seen.answers, moves.due - zero]
+    columns = [
+        seen.id,
+        seen.due - zero,
+        seen.answers,
+        moves.due - zero,
+        seen.earlier_pace,
+        seen.pace,
+    ]
     changes, moved, undo_step = OpChanges(), 0, None
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
@@ -58,7 +65,7 @@ def move_cards(
 
 
 def _moved_card(
-    col: Collection, card_id: CardId, old_due: int, answers: int, due: int
+    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, *paces: int
 ) -> Card | None:
     try:
         card = col.get_card(card_id)
@@ -72,5 +79,5 @@ def _moved_card(
         card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
     else:
         card.due = due
-    card.custom_data = marked(card.custom_data, card.reps)
+    card.custom_data = marked(card.custom_data, card.reps, paces)
     return card

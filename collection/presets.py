@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from anki.decks import DeckId
 from ..scheduler.settings import Settings
 from .sql import config_value, database, id_list
 
+_DAY_MINUTES = 1440
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -18,6 +21,7 @@ class Preset:
     retention: float
     maximum: int
     easy_days: tuple[float, ...]
+    steps: tuple[int, int, int]  # as in `Cards`
 
 
 def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
@@ -30,7 +34,21 @@ def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
         retention = percent / 100 if percent else round(options["desiredRetention"], 4)
     easy_days = tuple(options.get("easyDaysPercentages") or (1.0,) * 7)
     maximum = max(options["rev"]["maxIvl"], 1)
-    return Preset(options["id"], retention, maximum, easy_days)
+    learning, relearning = options["new"]["delays"], options["lapse"]["delays"]
+    steps = _longest_step(learning), _longest_step(relearning), _step_days(relearning[:1])
+    return Preset(options["id"], retention, maximum, easy_days, steps)
+
+
+def _longest_step(minutes: list[float]) -> int:
+    """On a single step, Hard gives half as long again, but at most a day more."""
+    hard = [min(1.5 * minutes[0], minutes[0] + _DAY_MINUTES)] if len(minutes) == 1 else []
+    return _step_days(minutes + hard)
+
+
+def _step_days(minutes: list[float]) -> int:
+    """The longest in whole days, or 0 if all are under a day."""
+    longest = max(minutes, default=0)
+    return math.ceil(longest / _DAY_MINUTES) if longest >= _DAY_MINUTES else 0
 
 
 def retention_in_decks(col: Collection) -> list[tuple[str, float]]:

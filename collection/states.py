@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 
-from anki.cards import Card
+from anki.cards import Card, CardId
+from anki.collection import Collection
+from anki.lang import without_unicode_isolation
+from anki.scheduler.v3 import Scheduler as V3Scheduler
 from anki.scheduler_pb2 import SchedulingState, SchedulingStates
 
 from ..scheduler.grades import BUTTONS
+from ..scheduler.history.cards import USUAL_PACE
 from .marker import marked
+from .private_api import scheduling_states
 
 
 def review_part(state: SchedulingState) -> SchedulingState.Review | None:
@@ -25,7 +30,22 @@ def leads_to_review(state: SchedulingState) -> bool:
     return _normal(state).WhichOneof("kind") == "review"
 
 
-def override(states: SchedulingStates, days: Sequence[int], card: Card) -> None:
+def step_labels(col: Collection, card: CardId) -> list[str | None]:
+    """Anki's label for each button that is a step or a preview, and None for the others."""
+    assert isinstance(col.sched, V3Scheduler)
+    states = scheduling_states(col, card)
+    return [
+        None if leads_to_review(getattr(states, button)) else without_unicode_isolation(label)
+        for button, label in zip(BUTTONS, col.sched.describe_next_states(states), strict=True)
+    ]
+
+
+def override(
+    states: SchedulingStates,
+    days: Sequence[int],
+    card: Card,
+    paces: tuple[int, int] = (USUAL_PACE, USUAL_PACE),
+) -> None:
     """All or nothing, and harmless to repeat."""
     changed = SchedulingStates()
     changed.CopyFrom(states)
@@ -34,7 +54,7 @@ def override(states: SchedulingStates, days: Sequence[int], card: Card) -> None:
         if (review := review_part(state)) is not None:
             review.scheduled_days = interval
             data = state.custom_data if state.HasField("custom_data") else card.custom_data
-            state.custom_data = marked(data, card.reps + 1)
+            state.custom_data = marked(data, card.reps + 1, paces)
     states.CopyFrom(changed)
 
 

@@ -12,11 +12,11 @@ from contextlib import closing
 from pathlib import Path
 from typing import IO
 
-from anki._backend import RustBackend
 from anki.errors import BackendError, BackendIOError
 from anki.import_export_pb2 import PackageMetadata
 
 from ..scheduler.errors import InputError
+from .private_api import restore_package
 from .zstd_size import ZSTD_MAGIC, may_expand_beyond
 
 LARGEST_COLLECTION = 2_000_000_000  # bytes, of one that has to be unpacked
@@ -133,13 +133,7 @@ def _expand_zstd(stream: IO[bytes], size: int, database: Path) -> bool:
             shutil.copyfileobj(stream, entry)
     started = time.time_ns() // 1_000_000
     try:
-        # Private, but Anki has no public call for this, and its own interface makes this one.
-        RustBackend().import_collection_package(
-            col_path=str(database),
-            backup_path=str(without_media),
-            media_folder=str(database.with_name("media")),
-            media_db=str(database.with_name("media.db")),
-        )
+        restore_package(without_media, database)
     except BackendIOError as error:
         if "(os error" in str(error):  # the disk's fault; zstd's complaints have the same class
             raise OSError(str(error).partition(" (os error")[0]) from error

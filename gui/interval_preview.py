@@ -10,6 +10,7 @@ from ..scheduler.intervals.policy import Intervals
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.simulation.preview import good_run
+from .reach_label import ReachLabel
 from .session import Session
 from .worker import LatestJob
 
@@ -23,6 +24,7 @@ class IntervalPreview(QWidget):
         self._settings = session.settings
         self._job = LatestJob()
         self._stopped = False
+        self.reach = ReachLabel(session)
         self.cells = [[QLabel("…") for _ in BUTTONS] for _ in _ANSWERS]
         grid = QGridLayout(self)
         for column, button in enumerate(BUTTONS, start=1):
@@ -41,13 +43,14 @@ class IntervalPreview(QWidget):
             self.show_for(self._settings)
 
     def show_for(self, settings: Settings) -> None:
+        self.reach.clear()
         self._settings, cancel = settings, self._job.start()
         progress = self._session.learning.worker.progress(cancel=cancel)
         retention = self._decks_retention or settings.desired_retention
 
-        def work_out(profile: Profile, _saved: Model) -> Intervals:
+        def work_out(profile: Profile, _saved: Model) -> tuple[Model, Intervals]:
             model = profile.model_under(settings, progress)
-            return good_run(
+            return model, good_run(
                 model.policy,
                 model.predictor,
                 today=model.today(),
@@ -55,7 +58,9 @@ class IntervalPreview(QWidget):
                 days=len(_ANSWERS),
             )
 
-        def show(run: Intervals) -> None:
+        def show(result: tuple[Model, Intervals]) -> None:
+            model, run = result
+            self.reach.check(model, retention, cancel)
             for cells, intervals in zip(self.cells, run.days.tolist(), strict=True):
                 for cell, interval in zip(cells, intervals, strict=True):
                     cell.setText(f"{interval:,} d")

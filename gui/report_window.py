@@ -13,6 +13,7 @@ from aqt.utils import restoreGeom, saveGeom
 
 from ..collection.answering import Decision
 from ..collection.presets import is_scheduled_by_memaid
+from ..collection.states import step_labels
 from ..learning.profile import Profile
 from ..report import page
 from ..report.blocks import Block, note
@@ -117,5 +118,6 @@ class CardWindow(_PageWindow):
         elif not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):
             blocks = [note("MemAid is switched off for this card, so Anki sets its intervals.")]
         else:
-            blocks = explain(shown or self.session.decide(card_id, model), model)
+            decision = shown or self.session.decide(card_id, model)
+            blocks = explain(decision, model, step_labels(col, card.id))
         self.web.show_blocks(title, blocks)

@@ -61,7 +61,12 @@ class ReviewerHooks:
         if kind == "reviewAnswer":
             before, self._shown, self._asked_for = self._shown, None, card.id
             if (session := self._current()) and (shown := _decide(session, card, before)):
-                override(session.mw.reviewer.get_scheduling_states(), shown.decision.days, card)
+                override(
+                    session.mw.reviewer.get_scheduling_states(),
+                    shown.decision.days,
+                    card,
+                    shown.decision.paces,
+                )
                 self._shown = shown  # only now, so that after an error Anki's intervals stand
         return text
 
@@ -93,7 +98,7 @@ class ReviewerHooks:
 
     def _apply_again(self, reviewer: Reviewer) -> None:
         if (card := reviewer.card) and (decision := self.shown_for(card.id)):
-            override(reviewer.get_scheduling_states(), decision.days, card)
+            override(reviewer.get_scheduling_states(), decision.days, card, decision.paces)
 
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:

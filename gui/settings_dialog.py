@@ -25,6 +25,7 @@ class SettingsDialog(QDialog):
         super().__init__(session.mw.app.activeWindow() or session.mw)
         self.setWindowTitle("MemAid Settings")
         self.setModal(True)  # or closing that window would destroy this one
+        self.setMinimumWidth(600)
         self._session = session
         self._loading = True
         in_decks = retention_in_decks(session.col)

@@ -27,13 +27,18 @@ from aqt.qt import (
 )
 
 from ..scheduler.grades import BUTTONS, GRADES
-from ..scheduler.intervals.policy import POLICIES
+from ..scheduler.model import POLICIES
 from ..scheduler.settings import NETWORKS, Settings
+from .interval_preview import IntervalPreview
 from .widgets import plain_label
 
 Changed = Callable[[], None]
 _DATA = Qt.ItemDataRole.UserRole
 _MOST_DECKS_NAMED = 3
+_FACTORS_DO = {
+    "calibrated": "Each scales the interval on its own button.",
+    "classic": "How long the interval before a grade should have been.",
+}
 _MEANINGS = ("blank", "wrong", "nearly", "with effort", "ideal", "too easy")
 
 
@@ -41,7 +46,7 @@ class GradesPage(QWidget):
     title = "Scheduling"
 
     def __init__(
-        self, preview: QWidget, in_decks: list[tuple[str, float]], changed: Changed
+        self, preview: IntervalPreview, in_decks: list[tuple[str, float]], changed: Changed
     ) -> None:
         """`in_decks` are the desired retentions of Anki's deck options, if those apply."""
         super().__init__()
@@ -62,6 +67,7 @@ class GradesPage(QWidget):
         form.addRow("Desired retention", self.retention)
         self.retention_source = plain_label(_retention_source(in_decks))
         form.addRow(self.retention_source)
+        form.addRow(preview.reach)
 
         self.buttons, row = [QComboBox() for _ in BUTTONS], QHBoxLayout()
         for button, chooser in zip(BUTTONS, self.buttons, strict=True):
@@ -84,9 +90,8 @@ class GradesPage(QWidget):
         column.addLayout(form)
         column.addWidget(_heading("Button grades", "Grades 0 to 2 count as forgotten."))
         column.addLayout(row)
-        column.addWidget(
-            _heading("Grade factors", "How long the interval before such a grade should have been.")
-        )
+        self._factors_heading = _heading("Grade factors", "")
+        column.addWidget(self._factors_heading)
         column.addLayout(grid)
         column.addWidget(_heading("Preview", "A typical card, answered Good each time it is due."))
         column.addWidget(preview)
@@ -119,6 +124,7 @@ class GradesPage(QWidget):
         self.retention.setEnabled(
             POLICIES[settings.network].aims_at_retention and not self._in_decks
         )
+        self._factors_heading.setText(f"<b>Grade factors.</b> {_FACTORS_DO[settings.network]}")
         for grade, label in enumerate(self.users):
             users = [
                 b.title()

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..scheduler.grades import BUTTONS
 from ..scheduler.history.answers import Answers, delay_of
-from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.cards import USUAL_PACE, Cards, CardsToday
 from ..scheduler.history.days import DAY_MS, day_of
 from ..scheduler.intervals.policy import Intervals
 from ..scheduler.intervals.tracker import CardTracker
 from ..scheduler.table import Floats, Ints, pick
 from .samples import Samples
 from .trainer import Trainer
+
+_FUZZ = 0.25  # days further than this share from those offered are another scheduler's
 
 
 class OnlineScheduler:
@@ -29,7 +32,7 @@ class OnlineScheduler:
             history_of=samples.history_of,
         )
         self.last_time = pick(history.answers.id, now.last_rows)
-        self._last_button = pick(history.answers.button, now.last_rows)
+        self._offered = np.zeros((len(cards), len(BUTTONS)), np.int64)
         self._latest_day = int(history.answers.day.max(initial=0))
 
     def add_cards(self, count: int) -> None:
@@ -37,10 +40,12 @@ class OnlineScheduler:
         zeros = np.zeros(count, np.int64)
         self.tracker.add(Cards.unseen(zeros, self.samples.settings.desired_retention))
         self.last_time = np.append(self.last_time, zeros)
-        self._last_button = np.append(self._last_button, zeros)
+        self._offered = np.pad(self._offered, ((0, count), (0, 0)))
 
     def intervals(self, which: Ints, at: int, pressed: Ints | None = None) -> Intervals:
-        return self.tracker.intervals(which, self._day_of(at), pressed)
+        intervals = self.tracker.intervals(which, self._day_of(at), pressed)
+        self._offered[which] = intervals.days
+        return intervals
 
     def recall(self, which: Ints, at: int) -> Floats:
         day, state = self._day_of(at), self.tracker.as_left[which]
@@ -54,13 +59,15 @@ class OnlineScheduler:
         day, nothing = self._day_of(at), np.zeros(len(which), np.int64)
         state = self.tracker.as_left[which].on(day)
         self.tracker.answer(which, day, button, given, seconds)
+        offered, self._offered[which] = self._offered[which, button], 0
+        is_ours = (offered > 0) & (abs(given - offered) <= 2 + _FUZZ * offered)
+        self.tracker.cards.pace[which[~is_ours]] = USUAL_PACE
         self.samples.add(
             Answers(
                 **vars(state),
                 id=nothing + at,
                 card=self.tracker.cards.id[which],
                 button=button,
-                last_button=self._last_button[which],
                 grade=np.array(self.samples.settings.button_grades)[button],
                 given=given,
                 seconds=seconds,
@@ -70,7 +77,7 @@ class OnlineScheduler:
                 disowned_on=nothing,
             )
         )
-        self.last_time[which], self._last_button[which] = at, button
+        self.last_time[which] = at
         if day < self._latest_day:  # it changes the trends that later answers were read with
             self.tracker.forget()
         self._latest_day = max(self._latest_day, day)

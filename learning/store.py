@@ -41,7 +41,7 @@ class IntervalRecord(NamedTuple):
 
     review_id: int
     network: str
-    network_days: float  # before factor, guard rails and choice of day
+    network_days: float  # before bounds, factor and choice of day
     days: int
     retention: float
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import day_of, now_ms
-from ..scheduler.model import Model
+from ..scheduler.model import POLICIES, Model
 from ..scheduler.networks.calibrated.network import Calibrated
 from ..scheduler.networks.network import Network, TrainingRecord
 from ..scheduler.networks.network_file import shipped
@@ -44,21 +44,22 @@ class Trainer:
             network = self.networks[kind]
             fingerprint = network.fingerprint(samples.settings, samples.disowned)
             if network.needs_training(samples.count, fingerprint):
-                progress = progress_for(network.record.fingerprint != fingerprint)
+                progress = progress_for(not network.goes_on_from(self._starts[kind], fingerprint))
                 self._adopt(self.trained(kind, samples, progress))
 
     def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
         """After one run of training. It is not kept."""
         progress(0.0)
         network, settings = self.networks[kind], samples.settings
-        goes_on = network.record.fingerprint == network.fingerprint(settings, samples.disowned)
+        start = self._starts[kind]
+        goes_on = network.goes_on_from(start, network.fingerprint(settings, samples.disowned))
         is_update = goes_on and not network.is_mostly_new(samples.count)
         history = (
             samples.part_for_update(network.answers_per_update) if is_update else samples.history()
         )
         trends = samples.trends_on(day_of(samples.latest_id, samples.rollover_hour) + 1)
-        start = self._starts[kind]
-        return network.trained(history, settings, start=start, trends=trends, progress=progress)
+        network = network.trained(history, settings, start=start, trends=trends, progress=progress)
+        return POLICIES[kind](network, settings, trends).levelled(history, gradually=is_update)
 
     def reset(self, kind: str) -> None:
         self._starts[kind] = shipped(kind)
@@ -68,7 +69,7 @@ class Trainer:
         """An imported network is used as it is, until new answers call for an update."""
         self._starts[network.kind] = network
         fingerprint = network.fingerprint(samples.settings, samples.disowned)
-        record = TrainingRecord(samples.latest_id, samples.count, fingerprint)
+        record = TrainingRecord(samples.latest_id, samples.count, fingerprint, network.checksum)
         self._adopt(replace(network, record=record))
 
     def unlearn(self, answer_id: int) -> None:

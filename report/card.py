@@ -2,75 +2,142 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from datetime import date
 
 import numpy as np
 
 from ..collection.answering import Decision
-from ..scheduler.grades import BUTTONS
-from ..scheduler.intervals.limits import LIMIT_NAMES, Limits
+from ..scheduler.grades import BUTTONS, GOOD
+from ..scheduler.intervals.calibrated_policy import usual_interval
+from ..scheduler.intervals.limits import Limits
 from ..scheduler.model import Model
 from ..scheduler.table import Floats
 from .blocks import Block, chart, counted, note, series, table, verdict
 
 
-def explain(decision: Decision, model: Model) -> list[Block]:
-    if decision.now.last_rows[0] >= 0:
-        chance = model.recall(decision.history, decision.now)[0]
-        since = counted(int(decision.now.state.gap[0]), "day")
-        opening = [
-            verdict(
-                f"Your chance of recalling this card now is {chance:.0%}, {since} after "
-                "its last answer."
-            ),
-            _curve(decision, model),
-        ]
-    elif days := int(decision.now.state.interval[0]):
-        interval = counted(days, "day")
-        opening = [
-            verdict(
-                "The log does not hold this card's past, so it starts from its interval "
-                f"of {interval}."
-            )
-        ]
-    else:
-        opening = [verdict("This card is new, so it has no forgetting curve yet.")]
-    return [*opening, *_steps(decision, model)]
+def explain(decision: Decision, model: Model, steps: Sequence[str | None]) -> list[Block]:
+    """`steps` has the label of each button that is a learning step, and None for the others."""
+    limits = model.policy.limits(decision.now.state, decision.card)
+    blocks = [verdict(_reason(decision, model, limits, steps)), note(_standing(decision, model))]
+    blocks += _steps(decision, model, limits, steps)
+    return [*blocks, _curve(decision, model)] if decision.now.last_rows[0] >= 0 else blocks
 
 
-def _steps(decision: Decision, model: Model) -> list[Block]:
-    plan, today = decision.intervals, int(decision.now.state.day[0])
-    rails = Limits.around(decision.now.state, decision.card.maximum).binding(plan.wanted)[0]
-    if not model.policy.aims_at_retention:
-        output = "The classic network's interval"
-        factor = "Classic learns your grade factors in training, so they do not multiply here."
-    else:
-        output = f"Days until recall falls to {decision.card.retention[0]:.0%}"
-        factor = (
-            "The expected factor averages your grade factors over the grade you are "
-            "likely to give next."
+def _days(days: float) -> str:
+    return counted(round(days), "day")
+
+
+def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]) -> str:
+    state, aim = decision.now.state, f"{100 * decision.card.retention[0]:g}%"
+    if steps[GOOD]:
+        return f"Good gives {steps[GOOD]}, because the card has a learning step left."
+    days, had, gap = decision.intervals.days[0, GOOD], int(state.interval[0]), int(state.gap[0])
+    if days >= decision.card.maximum[0]:
+        because = f"the deck's maximum interval is {_days(days)}"
+    elif not state.in_review[0] and had:
+        because = (
+            f"you forgot this card at an interval of {_days(had)}, so it has to build up again"
         )
+    elif state.in_review[0] and not gap:
+        because = "you have already seen this card today, and a repeat adds nothing"
+    elif limits.share[0] < 1:
+        because = (
+            f"only {gap:,} of its {_days(had)} have passed, so it earns just part of its growth"
+        )
+    elif not model.policy.aims_at_retention:
+        because = "that is what the classic network has learned to give from your grade factors"
+    else:
+        usual, recall = (column[GOOD] for column in _asked(decision, model, limits))
+        chance = f"{recall:.0%}" if recall < 0.995 else "over 99%"
+        because = (
+            f"your chance of recall after the usual {_days(usual)} would be {chance}, "
+            f"and you aim at {aim}"
+        )
+        if had and days >= had and decision.intervals.network_days[0, GOOD] < had:
+            because += ". It gets no less, since a pass always keeps what a card has earned"
+    return f"Good gives {_days(decision.days[GOOD])}, because {because}."
+
+
+def _standing(decision: Decision, model: Model) -> str:
+    state = decision.now.state
+    had = _days(int(state.interval[0]))
+    if decision.now.last_rows[0] < 0:
+        if state.interval[0]:
+            return (
+                f"The log does not hold this card's past, so it starts from its interval of {had}."
+            )
+        return "This card is new, so it has no interval or forgetting curve yet."
+    if state.in_review[0]:
+        interval = f"Its current interval is {had}"
+    else:
+        interval = (
+            f"Its interval was {had} before the lapse"
+            if state.interval[0]
+            else "It has no interval yet"
+        )
+    if not state.gap[0]:
+        return f"{interval}, and you last answered it today."
+    chance = model.recall(decision.history, decision.now)[0]
+    since = f"{_days(int(state.gap[0]))} after its last answer"
+    return f"{interval}. Your chance of recalling it now is {chance:.0%}, {since}."
+
+
+def _asked(decision: Decision, model: Model, limits: Limits) -> tuple[Floats, Floats]:
+    """Each button's usual interval, and the chance of recall at its end."""
+    each, grades, network = np.zeros(len(BUTTONS), np.int64), model.policy.grades, model.predictor
+    state = decision.now.state[each]
+    memory = network.remember(decision.history, decision.now.last_rows[each], model.trends)
+    usual = usual_interval(state, grades, limits.base[each])
+    return usual, network.recall(network.answer(memory, state, grades, model.trends), usual)
+
+
+def _steps(
+    decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]
+) -> list[Block]:
+    intervals, factors, today = (
+        decision.intervals,
+        model.policy.factors,
+        decision.now.state.day[0],
+    )
+
+    def row(title: str, cells: Iterable[str]) -> list[str]:
+        return [title, *("–" if step else cell for step, cell in zip(steps, cells, strict=True))]
+
+    def days(title: str, values: Floats) -> list[str]:
+        return row(title, (f"{value:,.1f}" if value < 10 else f"{value:,.0f}" for value in values))
+
+    if model.policy.aims_at_retention:
+        usual, recall = _asked(decision, model, limits)
+        rows = [
+            days("1. The usual interval", usual),
+            row("2. Your chance of recall by then", (f"{chance:.1%}" for chance in recall)),
+            days(
+                f"3. Corrected toward {100 * decision.card.retention[0]:g}%",
+                intervals.network_days[0],
+            ),
+            days("4. With growth bounded and buttons apart", intervals.wanted[0] / factors),
+            row("5. Your grade factor over its default", (f"× {factor:.2f}" for factor in factors)),
+        ]
+    else:
+        rows = [days("The classic network's interval", intervals.network_days[0])]
+    moved = (f"{change:+,}" if change else "0" for change in decision.days - intervals.days[0])
+    rows += [
+        row("In whole days, within the limits", (f"{whole:,}" for whole in intervals.days[0])),
+        row("Choice of day", moved),
+        ["Interval", *(step or _days(n) for step, n in zip(steps, decision.days, strict=True))],
+        row("Due on", (str(date.fromordinal(today + n)) for n in decision.days)),
+    ]
     return [
-        table(
-            ["If you answer now", *(button.title() for button in BUTTONS)],
-            [
-                ["Grade", *map(str, model.settings.button_grades)],
-                [f"1. {output}", *map(_days, plan.network_days[0])],
-                ["2. Expected factor", *(f"× {value:.2f}" for value in plan.factor[0])],
-                ["Days with the factor", *map(_days, plan.wanted[0])],
-                ["3. Guard rail that applies", *(LIMIT_NAMES[rail] for rail in rails)],
-                ["Days within the rails", *(f"{days:,}" for days in plan.days[0])],
-                [
-                    "4. IntervalRecord of day",
-                    *(f"{a - b:+,}" for a, b in zip(decision.days, plan.days[0], strict=True)),
-                ],
-                ["Interval in days", *(f"{days:,}" for days in decision.days)],
-                ["Due on", *(str(date.fromordinal(today + days)) for days in decision.days)],
-            ],
-        ),
+        table(["If you answer now, in days", *(button.title() for button in BUTTONS)], rows),
         note(
-            f"{factor} The choice of day evens out your load and respects easy days, siblings and "
-            "days off. Where a button shows a learning step, that step comes first."
+            (
+                "Step 3 also leans to your own level, and favours strong cards a little. "
+                if model.policy.aims_at_retention
+                else ""
+            )
+            + "The choice of day evens out your load and respects easy days, siblings and days off."
+            + (" A dash marks a learning step, which Anki sets." if any(steps) else "")
         ),
     ]
 
@@ -101,7 +168,3 @@ def _curve(decision: Decision, model: Model) -> Block:
         series("Today", [today], now, "points"),
         series("Desired", [answers.day[0], ends[-1]], [decision.card.retention[0]] * 2, "dashed"),
     )
-
-
-def _days(days: float) -> str:
-    return f"{days:,.1f}" if days < 100 else f"{days:,.0f}"

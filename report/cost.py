@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..scheduler.errors import Progress
-from ..scheduler.simulation.forecast import forecast, recent_new_cards_a_day
+from ..scheduler.simulation.forecast import forecast, is_out_of_reach, recent_new_cards_a_day
 from .blocks import Block, Style, chart, counted, note, series, table, verdict
 from .source import Source
 
@@ -46,11 +46,19 @@ def cost(source: Source, progress: Progress) -> list[Block]:
             + (f" and {_rough(minutes[mine])} minutes" if timed else "")
             + " a day over the coming year."
         ),
+        *([verdict(shortfall)] if aims and (shortfall := reach(usual, year.recall[mine])) else []),
         table(
-            ["Desired retention", "Reviews a day", "Minutes a day", "Cards remembered in a year"],
+            [
+                "Desired retention",
+                "Recall at reviews",
+                "Reviews a day",
+                "Minutes a day",
+                "Cards remembered in a year",
+            ],
             [
                 [
                     label + (" (yours)" if k == mine else ""),
+                    "no reviews" if np.isnan(year.recall[k]) else f"{year.recall[k]:.0%}",
                     _rough(reviews[k]),
                     _rough(minutes[k]) if timed else "not logged",
                     f"{year.remembered[k]:,.0f} ({year.remembered[k] / year.cards:.0%})",
@@ -74,6 +82,21 @@ def cost(source: Source, progress: Progress) -> list[Block]:
             "do not. Take it as a rough guide: breaks, added cards and daily limits all change it."
         ),
     ]
+
+
+def reach(desired: float, recall: float) -> str:
+    """Empty unless the recall that a forecast expects is clearly not the one desired."""
+    if not is_out_of_reach(desired=desired, recall=recall):
+        return ""
+    if recall < desired:
+        return (
+            f"{100 * desired:g}% is out of reach on your cards: expect about {recall:.0%}. "
+            "An interval is at least a day, and grows with each Good."
+        )
+    return (
+        f"Expect to recall about {recall:.0%}, more than the {100 * desired:g}% that you ask for, "
+        "because an interval grows only so much at a time."
+    )
 
 
 def _rough(value: float) -> str:

@@ -11,11 +11,14 @@ from .history.answers import History
 from .history.cards import Cards, CardsToday
 from .history.days import day_of, now_ms
 from .history.trends import Trends
-from .intervals.policy import POLICIES, Intervals, Policy
+from .intervals.calibrated_policy import CalibratedPolicy
+from .intervals.policy import ClassicPolicy, Intervals, Policy
 from .networks.calibrated.network import Calibrated
 from .networks.network import Network
 from .settings import Settings
 from .table import Floats
+
+POLICIES: dict[str, type[Policy]] = {"calibrated": CalibratedPolicy, "classic": ClassicPolicy}
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,17 @@ def test_it_starts_from_a_collection_with_its_options(demo_col, config, tmp_path
     assert exported.read_text() == trained.read_text()
 
 
+def test_at_a_high_retention_its_own_intervals_grow_and_others_shrink():
+    scheduler, at, given = Scheduler({"desired_retention": 0.99}), NOW, []
+    for _ in range(12):
+        given.append(scheduler.intervals([1], at)[0, 2])
+        scheduler.answer([1], at, 3, given[-1])
+        at += int(given[-1]) * DAY_MS
+    assert given == sorted(set(given))
+    scheduler.answer([1], at, 3, 500)
+    assert scheduler.intervals([1], at + 500 * DAY_MS)[0, 2] < 500
+
+
 def test_a_given_network_is_used_as_it_is(tmp_path):
     study(first := Scheduler({"network": "classic"}), days=5)
     first.export(path := tmp_path / "network.json")

@@ -27,7 +27,6 @@ class Answers(CardState):
     id: Ints
     card: Ints
     button: Ints  # 0 to 3
-    last_button: Ints
     grade: Ints
     given: Ints  # the interval that followed; 0 for a step
     seconds: Floats

@@ -11,6 +11,7 @@ from .answers import History
 from .card_state import CardState
 
 LONGEST_INTERVAL = 36500  # Anki's default maximum
+USUAL_PACE = 100  # that of the default settings, which any other scheduler is taken to have had
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +27,13 @@ class Cards(Table):
     interval: Ints
     due: Ints  # a study day; has a meaning only in review
     answers: Ints  # as the card counts them, which can be more than the log holds
+    pace: Ints  # of the settings under which its interval was set; see `Policy.pace`
+    earlier_pace: Ints  # the same for the interval before
     retention: Floats
     maximum: Ints
     preset: Ints
     easy_days: Floats  # [card, weekday]
+    steps: Ints  # [card, 3], whole days: the longest learning and relearning step, and Again's
 
     @classmethod
     def unseen(cls, ids: Ints, retention: float) -> Cards:
@@ -47,6 +51,9 @@ class Cards(Table):
             interval=interval,
             due=due,
             answers=answers,
+            pace=np.full(count, USUAL_PACE),
+            earlier_pace=np.full(count, USUAL_PACE),
+            steps=np.zeros((count, 3), np.int64),
             retention=np.full(count, retention),
             maximum=np.full(count, LONGEST_INTERVAL),
             preset=preset,

@@ -79,7 +79,6 @@ def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, Moved
         id=log.id,
         card=log.card,
         button=log.button - 1,
-        last_button=previous(log.button) - 1,
         grade=grade,
         given=given,
         seconds=seconds,

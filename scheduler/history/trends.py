@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..grades import BUTTONS, GRADES
+from ..grades import GRADES
 from ..table import Bools, Floats, Ints
 from .answers import Answers
 from .card_state import CardState, log_duration
@@ -19,7 +19,6 @@ from .moving_sums import MovingSums
 _USUAL_RECALL = 0.87
 _USUAL_LOG_DURATION = 2.0  # about seven seconds
 _PRIOR_ANSWERS = 20  # a short record is drawn toward a broader one by this many answers
-_USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a learner's own
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class TrendValues:
     recent: Floats
     in_deck: Floats
     usual_log_duration: Floats
-    grade_share: Floats  # for some people, Hard is the ordinary pass
+    grade_shares: Floats  # [answer, grade]; for some people, Hard is the ordinary pass
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,6 @@ class Trends:
     by_deck: MovingSums = field(default=MovingSums.empty(size=200, width=2))
     durations: MovingSums = field(default=MovingSums.empty(size=1000, width=2))
     grades: MovingSums = field(default=MovingSums.empty(size=300, width=len(GRADES)))
-    next_buttons: MovingSums = field(default=MovingSums.empty(size=300, width=len(BUTTONS)))
     last_day: int = 0
 
     @classmethod
@@ -54,18 +52,16 @@ class Trends:
         day, passed = answers.day[tests], _one_hot(answers.passed[tests], 2)
         durations = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
         grades = _one_hot(answers.grade[order], len(GRADES))
-        buttons = _one_hot(answers.button[tests], len(BUTTONS))
         return Trends(
             overall=self.overall.extended(day, passed),
             recent=self.recent.extended(day, passed),
             by_deck=self.by_deck.extended(day, passed, answers.deck[tests]),
             durations=self.durations.extended(answers.day[timed], durations),
             grades=self.grades.extended(answers.day[order], grades, _occasion(answers)[order]),
-            next_buttons=self.next_buttons.extended(day, buttons, answers.last_button[tests]),
             last_day=int(answers.day.max(initial=self.last_day)),
         )
 
-    def at(self, state: CardState, grade: Ints) -> TrendValues:
+    def at(self, state: CardState) -> TrendValues:
         overall = _recall(self.overall.before(state.day), _USUAL_RECALL)
         log_seconds, timed = self.durations.before(state.day).T
         grades = self.grades.before(state.day, _occasion(state))
@@ -74,13 +70,8 @@ class Trends:
             recent=_recall(self.recent.before(state.day), overall),
             in_deck=_recall(self.by_deck.before(state.day, state.deck), overall),
             usual_log_duration=(log_seconds + _USUAL_LOG_DURATION) / (timed + 1),
-            grade_share=(grades[np.arange(len(grade)), grade] + 1) / (grades.sum(axis=1) + 4),
+            grade_shares=(grades + 1) / (grades.sum(axis=1, keepdims=True) + 4),
         )
-
-    def next_presses(self, pressed: Ints, day: Ints) -> Floats:
-        """How often each button has followed these at the next review, [pressed, next]."""
-        presses: Floats = self.next_buttons.before(day, pressed) + _USUAL_PRESSES
-        return presses
 
 
 def _one_hot(outcome: Ints, outcomes: int) -> Bools:

@@ -22,7 +22,7 @@ _FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
 # Later days have had less time to fill up. Uncorrected, they would always look the lightest,
 # and every interval would stretch. Tuned with tools/bench/balance.py.
 _LOAD_TILT = 0.42
-_CAP_PULL = 6  # a capped interval is too short already, and fuzz can only shorten it more
+_APART = 1.12  # the least ratio between the days of two buttons
 _LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
 _LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
@@ -70,7 +70,6 @@ class DayRequest(NamedTuple):
     hard_limits: tuple[int, int]  # never give way
     seed: int
     siblings: Sequence[int] = ()  # their due days
-    taken: int | None = None  # an interval that the next button may get, best not repeated
 
 
 @dataclass(frozen=True)
@@ -127,7 +126,7 @@ class Calendar:
         if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
             start = int(_noise(request.seed, 0) * (spare + 1))
             candidates = candidates[start : start + _MOST_CANDIDATES]
-        answered, ideal, (_, cap), _, seed, siblings, taken = request
+        answered, ideal, _, _, seed, siblings = request
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
 
@@ -135,28 +134,28 @@ class Calendar:
             day = answered + interval
             tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
             busy = (load.get(day, 0) * tilt + 0.5 + _noise(seed, day)) / self.capacity(day)
-            if ideal >= cap:
-                busy *= (cap / interval) ** _CAP_PULL
             for sibling in siblings:
                 busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
-            return busy * _SIBLING_PENALTY[0] if interval == taken else busy
+            return busy
 
         return min(candidates, key=cost)
 
     def request_for(self, button: int, buttons: Buttons) -> DayRequest:
-        """A button may not pass any day that its neighbour could get. So the order holds whatever
-        the load, and Reschedule can tell later which days would have done."""
-        taken, limits = None, (1, buttons.maximum)
+        """A button keeps clear of every day that its neighbour could get. So they stay apart
+        whatever the load, and Reschedule can tell later which days would have done."""
+        least, most = buttons.shortest[button], buttons.longest[button]
+        in_order = (1, buttons.maximum)
         if button > GOOD:
-            taken = max(self.candidates(self.request_for(button - 1, buttons)))
-            limits = (taken, buttons.maximum)
+            left = max(self.candidates(self.request_for(button - 1, buttons)))
+            least, in_order = (
+                min(max(least, math.ceil(left * _APART)), most),
+                (left, buttons.maximum),
+            )
         elif button < GOOD:
-            taken = min(self.candidates(self.request_for(button + 1, buttons)))
-            limits = (1, taken)
-        soft = (buttons.shortest[button], buttons.longest[button])
-        return DayRequest(
-            buttons.answered, buttons.days[button], soft, limits, buttons.seed, (), taken
-        )
+            right = min(self.candidates(self.request_for(button + 1, buttons)))
+            most, in_order = max(min(most, int(right / _APART)), 1), (1, right)
+        soft = (min(least, most), most)
+        return DayRequest(buttons.answered, buttons.days[button], soft, in_order, buttons.seed)
 
     def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:
         requests = (self.request_for(button, buttons) for button in range(len(BUTTONS)))

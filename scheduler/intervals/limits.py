@@ -1,4 +1,7 @@
-"""The limits on intervals, which hold whatever a network says."""
+"""The limits that keep four intervals believable, whatever a network says.
+
+They move with the desired retention and the grade factors, so that none blocks a setting.
+"""
 
 from __future__ import annotations
 
@@ -8,59 +11,107 @@ import numpy as np
 
 from ..grades import AGAIN, EASY, GOOD, HARD
 from ..history.card_state import CardState
-from ..table import Floats, Ints, Table
+from ..history.cards import USUAL_PACE, Cards
+from ..table import Bools, Floats, Ints, Table
 
-GOOD_CAP_DAYS, GOOD_CAP_GROWTH = 10, 4
-EASY_CAP_DAYS, EASY_CAP_GROWTH = 30, 6
+MOST_GROWTH = 6.0
+LONGEST_FIRST = 10.0  # days, for Good at graduation
+LAPSE_SHARE, LAPSE_MOST = 0.5, 0.8  # of the forgotten interval: as a rule, and at the very most
+HARD_RANGE, EASY_RANGE = (0.5, 0.88), (1.12, 2.0)  # times Good
+_OVERDUE_SOFTENING = 8  # days; without it, a short holiday would hardly count for a young card
+
+
+def time_survived(state: CardState) -> Floats:
+    """The days since the last answer, where time past the interval counts ever less."""
+    due = state.interval + _OVERDUE_SOFTENING
+    overdue = due * np.log1p(np.maximum(state.gap - state.interval, 0) / due)
+    survived: Floats = np.minimum(state.gap, state.interval) + overdue
+    return survived
 
 
 @dataclass(frozen=True, eq=False)
 class Limits(Table):
-    """Limits in days, one row per card."""
+    """In days, one row per card."""
 
-    good_floor: Ints
-    good_cap: Ints
-    easy_cap: Ints
+    held: Floats  # a review card's interval, less any tightening of the settings since it was set
+    base: Floats  # what a pass builds on: that, or the time survived if it is longer
+    share: Floats  # of a review card's interval that has passed
+    good_floor: Floats
+    good_cap: Floats
+    lapse_cap: Floats  # for a failing button
+    lapse_most: Floats  # whatever its factor
+    easy_cap: Floats
+    step: Ints  # the longest learning step that a passing button must not fall short of
     maximum: Ints
 
     @classmethod
-    def around(cls, cards: CardState, maximum: Ints) -> Limits:
-        base, is_due = np.maximum(cards.interval, cards.gap), cards.gap >= cards.interval
+    def around(cls, state: CardState, cards: Cards, pace: Ints) -> Limits:
+        """`pace` is that of today's settings, and `cards.pace` that of the last answer's."""
+        in_review, scale = state.in_review, pace / USUAL_PACE
+        relearning, survived = ~in_review & (state.interval > 0), time_survived(state)
+        tightening = np.minimum(pace / cards.pace, 1)
+        held = in_review * state.interval * tightening
+        base = np.maximum(held, survived)
+        share = np.where(in_review, np.minimum(state.gap / np.maximum(held, 1), 1), 1)
+
+        # A pass keeps what the card has, and on time it adds at least a day.
+        lengthens = (state.gap >= state.interval) & (tightening == 1)
+        floor = np.where(in_review, held + lengthens, survived * np.minimum(scale, 1))
+        cap = scale * np.maximum(MOST_GROWTH * base, LONGEST_FIRST)
+        cap = held + share * (cap - held)
+
+        # After a lapse a card gets less than it forgot, unless it has since survived that long.
+        forgotten = np.where(state.interval > 0, state.interval, LONGEST_FIRST)
+        lapse_cap, lapse_most = scale * LAPSE_SHARE * forgotten, np.floor(LAPSE_MOST * forgotten)
+        cap = np.where(relearning, np.minimum(lapse_cap, lapse_most), cap)
+        easy_cap = np.minimum(np.maximum(lapse_most, survived / LAPSE_MOST), forgotten - 1)
+        easy_cap = np.where(relearning & (survived < forgotten), easy_cap, np.inf)
+        easy_cap = np.where(in_review & (state.gap == 0), held, easy_cap)  # a repeat adds nothing
+
+        step = cards.steps[np.arange(len(cards)), np.where(in_review, 2, relearning)]
+        floor = np.maximum(np.rint(floor), np.maximum(step + (in_review & (step > 0)), 1))
         return cls(
-            # Good never shortens a review card, and lengthens one that is due.
-            good_floor=np.where(cards.in_review, cards.interval + is_due, 1),
-            good_cap=np.maximum(GOOD_CAP_DAYS, GOOD_CAP_GROWTH * base),
-            easy_cap=np.maximum(EASY_CAP_DAYS, EASY_CAP_GROWTH * base),
-            maximum=maximum,
+            held=held,
+            base=base,
+            share=share,
+            good_floor=floor,
+            good_cap=np.maximum(np.floor(cap), floor),
+            lapse_cap=lapse_cap,
+            lapse_most=lapse_most,
+            easy_cap=np.where(step > 0, np.maximum(easy_cap, floor + 1), easy_cap),
+            step=step * in_review,
+            maximum=cards.maximum,
         )
 
-    def range(self) -> tuple[Ints, Ints]:
-        """The shortest and the longest interval of each button, [card, button]."""
-        one = np.ones_like(self.good_floor)
-        shortest = np.array([one, one, self.good_floor, self.good_floor])
-        longest = np.array([self.good_cap, self.good_cap, self.good_cap, self.easy_cap])
-        return np.minimum(shortest, self.maximum).T, np.minimum(longest, self.maximum).T
+    def ranges(self, wanted: Floats, factors: Floats, passing: Bools) -> tuple[Ints, Ints]:
+        """The shortest and the longest interval of each button, [card, button].
 
-    def apply(self, wanted: Floats) -> Ints:
-        """Whole days within the limits and in button order. Good is the one that stands."""
-        shortest, longest = self.range()
-        days: Ints = np.minimum(np.maximum(np.rint(wanted), shortest), longest).astype(np.int64)
-        days[:, HARD] = np.minimum(days[:, HARD], days[:, GOOD])
-        days[:, AGAIN] = np.minimum(days[:, AGAIN], days[:, HARD])
-        days[:, EASY] = np.maximum(days[:, EASY], days[:, GOOD])
-        return days
+        Good is the one that stands. `factors` and `passing` have an entry for each button.
+        """
+        shortest, longest = np.ones((2, *wanted.shape))
+        room = factors / factors[GOOD]
 
-    def binding(self, wanted: Floats) -> Ints:
-        """Which limit changed each interval, as a position in `LIMIT_NAMES`."""
-        rounded, days = np.maximum(np.rint(wanted), 1), self.apply(wanted)
-        shortest, longest = self.range()
-        causes = [
-            days == rounded,
-            (days < rounded) & (days == self.maximum[:, None]),
-            (days < rounded) & (days == longest),
-            (days > rounded) & (days == shortest),
-        ]
-        return np.select(causes, list(range(len(causes))), len(causes))
+        def bound(button: int, least: Floats | float, most: Floats) -> Floats:
+            longest[:, button] = np.maximum(np.minimum(np.floor(most), self.maximum), 1)
+            shortest[:, button] = np.minimum(np.maximum(np.ceil(least), 1), longest[:, button])
+            days: Floats = np.clip(
+                np.rint(wanted[:, button]), shortest[:, button], longest[:, button]
+            )
+            return days
 
+        def lapse_cap(button: int) -> Floats:
+            cap: Floats = np.minimum(self.lapse_cap * room[button], self.lapse_most)
+            return cap
 
-LIMIT_NAMES = ("none", "maximum interval", "growth cap", "growth floor", "button order")
+        good = bound(GOOD, self.good_floor, self.good_cap)
+        apart = np.maximum(np.ceil(EASY_RANGE[0] * good), good + 1)
+        most = np.maximum(EASY_RANGE[1] * max(room[EASY], 1) * good, apart + 1)
+        bound(EASY, apart, np.maximum(np.minimum(most, np.rint(self.easy_cap)), good))
+        most = np.maximum(HARD_RANGE[1] * good, self.step)
+        if passing[HARD]:
+            least = HARD_RANGE[0] * min(room[HARD], 1) * good
+            hard = bound(HARD, np.maximum(least, self.step), most)
+        else:
+            hard = bound(HARD, 1, np.minimum(most, lapse_cap(HARD)))
+        bound(AGAIN, 1, np.minimum(HARD_RANGE[1] * hard, lapse_cap(AGAIN)))
+        return shortest.astype(np.int64), longest.astype(np.int64)

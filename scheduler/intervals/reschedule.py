@@ -7,6 +7,7 @@ So applying the result and asking again moves nothing.
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
@@ -60,7 +61,8 @@ def reschedule_targets(
         last = history.answers[last_rows[part]]
         before = np.where(last.first, -1, last_rows[part] - 1)
         memory = policy.network.remember(history, before, policy.trends)
-        return policy.intervals(memory, last.state, cards[part], last.button)
+        then = replace(cards[part], pace=cards.earlier_pace[part])
+        return policy.intervals(memory, last.state, then, last.button)
 
     requests, overdue = {}, []
     pool = ThreadPoolExecutor(2)  # numpy lets threads run side by side

@@ -32,7 +32,8 @@ class CardTracker:
         history_of: Callable[[Ints], History],
     ) -> None:
         self.policy, self.predictor, self._history_of = policy, predictor, history_of
-        self.cards, self.as_left = cards, as_left[np.arange(len(cards))]  # a copy to write in
+        everything = np.arange(len(cards))
+        self.cards, self.as_left = cards[everything], as_left[everything]  # copies to write in
         self._memories = {n.kind: _Memories.unknown(n, len(cards)) for n in self._networks()}
 
     def switch_to(self, policy: Policy, predictor: Calibrated) -> None:
@@ -80,6 +81,7 @@ class CardTracker:
             after = network.answer(self._memory(network, which), state, grade, self.policy.trends)
             self._memories[network.kind].memory[which] = after
         self.as_left.put(which, state.after(grade, given, seconds))
+        self.cards.pace[which] = self.policy.pace(self.cards.retention[which])
 
     def _networks(self) -> list[Network]:
         return list({n.kind: n for n in (self.policy.network, self.predictor)}.values())

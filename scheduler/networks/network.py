@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 from ..errors import Progress, no_progress
@@ -25,6 +27,7 @@ class TrainingRecord:
     until: int = 0  # the id of the latest answer
     answers: int = 0  # the number of answers that counted then
     fingerprint: str = ""
+    start: int = 0  # the checksum of the network that training began with
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Network(ABC):
 
     weights: Weights
     record: TrainingRecord = field(default_factory=TrainingRecord)
+    level: float = 1.0  # scales the intervals, where the policy fits that to the person
 
     @abstractmethod
     def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
@@ -62,6 +66,14 @@ class Network(ABC):
             return True
         return self._wants_update(abs(answers - self.record.answers))
 
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(b"".join(self.weights[name].tobytes() for name in self.shapes))
+
+    def goes_on_from(self, start: Network, fingerprint: str) -> bool:
+        """If not, training starts again: it pulls toward `start`, which only suits its own kin."""
+        return (self.record.fingerprint, self.record.start) == (fingerprint, start.checksum)
+
     def is_mostly_new(self, answers: int) -> bool:
         """If a history of this many answers is, a short update will not do."""
         return answers > 1.5 * self.record.answers
@@ -80,12 +92,12 @@ class Network(ABC):
         `trends` are those of the whole history, where this is a part.
         """
         fingerprint = self.fingerprint(settings, history.disowned)
-        if self.record.fingerprint != fingerprint:
-            self = replace(self, weights=start.weights, record=TrainingRecord())
+        if not self.goes_on_from(start, fingerprint):
+            self = replace(self, weights=start.weights, record=TrainingRecord(), level=start.level)
         weights = self._fit(
             history, settings, start, trends or Trends.of(history.answers), progress
         )
-        record = TrainingRecord(history.latest_id, history.size, fingerprint)
+        record = TrainingRecord(history.latest_id, history.size, fingerprint, start.checksum)
         return replace(self, weights=weights, record=record)
 
     def _shaping_settings(self, settings: Settings) -> str:

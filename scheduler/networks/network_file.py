@@ -6,7 +6,7 @@ import json
 import math
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -46,7 +46,13 @@ def write_network(path: Path, network: Network, settings: Settings, credit: str 
         **({"credit": credit} if credit else {}),
         **network.layout,
         "settings": {k: config[k] for k in ("button_grades", "grade_factors", "desired_retention")},
-        "learned": {"until": record.until, "answers": record.answers, "lesson": record.fingerprint},
+        "learned": {
+            "until": record.until,
+            "answers": record.answers,
+            "lesson": record.fingerprint,
+            "start": record.start,
+        },
+        **({"level": network.level} if network.level != 1 else {}),
         "weights": {name: array.tolist() for name, array in network.weights.items()},
     }
     lines = (f" {json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in document.items())
@@ -71,7 +77,7 @@ def read_network(path: Path) -> Network:
         if not isinstance(weights := document.get("weights"), dict):
             raise ValueError("it has no weights")
         arrays = {name: _array(weights.get(name), name, s) for name, s in kind.shapes.items()}
-        return kind(arrays, _record(document.get("learned")))
+        return kind(arrays, _record(document.get("learned")), _level(document.get("level", 1)))
     except ValueError as error:
         raise InputError(f"{path.name} is damaged: {error}.") from error
 
@@ -95,10 +101,17 @@ def _array(value: object, name: str, shape: tuple[int, ...]) -> Floats:
     return np.array(numbers, np.float64).reshape(shape)
 
 
+def _level(value: object) -> float:
+    if type(value) not in (int, float) or not 0.1 <= cast(float, value) <= 10:
+        raise ValueError("its level is not a number from 0.1 to 10")
+    return float(cast(float, value))
+
+
 def _record(value: object) -> TrainingRecord:
     match value:
-        case {"until": int(until), "answers": int(answers), "lesson": str(fingerprint)} if (
+        case {"until": int(until), "answers": int(answers), "lesson": str(fingerprint), **rest} if (
             0 <= until < 2**63 and answers >= 0
         ):
-            return TrainingRecord(until, answers, fingerprint)
+            start = rest.get("start")
+            return TrainingRecord(until, answers, fingerprint, start if type(start) is int else 0)
     raise ValueError("its record of training is incomplete")

@@ -23,7 +23,8 @@ from ..table import Floats
 from .simulator import Simulator
 from .student import ModelledStudent
 
-_MOST_CARDS = 2000  # drawn to stand for all
+_SETTLING_DAYS = 30
+_WITHIN_REACH = 0.025
 _PACE_DAYS = 30
 
 
@@ -33,8 +34,13 @@ class Forecast:
 
     reviews: Floats  # on each day; a card counts once a day, and not on its first
     minutes: Floats  # on each day, with steps and new cards
+    recall: Floats  # at reviews, once the first month has worked off any backlog; NaN if none
     remembered: Floats  # cards that would be recalled on the last day
     cards: int  # studied by then
+
+
+def is_out_of_reach(*, desired: float, recall: float) -> bool:
+    return abs(recall - desired) > _WITHIN_REACH
 
 
 def recent_new_cards_a_day(answers: Answers, today: int) -> float:
@@ -54,8 +60,10 @@ def forecast(
     retentions: Sequence[float],
     new_cards_a_day: float,
     days: int = 365,
+    most_cards: int = 2000,
     progress: Progress = no_progress,
 ) -> Forecast:
+    """At most `most_cards` are drawn to stand for all."""
     random, days_off = np.random.default_rng(0), days_in(policy.settings.days_off)
     study_days = np.array([day for day in range(today, today + days) if day not in days_off], int)
     cards = cards[~cards.suspended]
@@ -65,7 +73,7 @@ def forecast(
         (np.arange(len(unseen)) / max(new_cards_a_day, 1e-9)).astype(int)
     ]
     studied = np.concatenate([np.flatnonzero(~cards.is_new), unseen])
-    drawn = np.sort(random.permutation(studied)[:_MOST_CARDS])
+    drawn = np.sort(random.permutation(studied)[:most_cards])
     scale = len(studied) / max(len(drawn), 1)
 
     # All retentions run as one simulation, each on its own copy of the cards and their presets.
@@ -78,15 +86,20 @@ def forecast(
     tracker = CardTracker(
         policy, predictor, cards=cards, as_left=now.as_left, history_of=lambda _: history
     )
-    student = ModelledStudent(tracker, history, now.last_rows, today=today, random=random)
+    student = ModelledStudent(tracker, history, now.last_rows, random=random)
     simulator = Simulator(student, tracker, cards, Workload(cards, today, days_off))
 
     reviews, minutes = np.zeros((2, len(retentions), days))
+    chances = np.zeros(len(retentions))
     for day in study_days.tolist():
         progress((day - today) / days)
         done = simulator.study(day, new=np.flatnonzero(first_day == day))
+        if len(done) and day >= today + _SETTLING_DAYS:
+            chances += np.bincount(copy[done.card], student.chances * ~done.is_new, len(retentions))
         reviews[:, day - today] = np.bincount(copy[done.card], ~done.is_new, len(retentions))
         seconds = np.bincount(copy[done.card], student.seconds(done), len(retentions))
         minutes[:, day - today] = seconds / 60
     known = np.bincount(copy, student.recall(np.arange(len(cards)), today + days), len(retentions))
-    return Forecast(reviews * scale, minutes * scale, known * scale, len(studied))
+    settled = reviews[:, _SETTLING_DAYS:].sum(axis=1)
+    recall = chances / np.where(settled > 0, settled, np.nan)
+    return Forecast(reviews * scale, minutes * scale, recall, known * scale, len(studied))

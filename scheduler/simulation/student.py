@@ -11,6 +11,7 @@ from ..table import Bools, Floats, Ints, latest, pick
 from .simulator import StudyDay, draw_buttons
 
 _RECENT_ANSWERS = 5000
+_USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a person's own
 
 
 class ModelledStudent:
@@ -22,15 +23,13 @@ class ModelledStudent:
         history: History,
         last_rows: Ints,
         *,
-        today: int,
         random: np.random.Generator,
     ) -> None:
         answers, policy = history.answers, tracker.policy
         self._tracker, self._random = tracker, random
+        self.chances: Floats = np.zeros(0)  # of recall, at the latest `press`
         self._last_button = pick(answers.button, last_rows, GOOD)
         self._passing = np.array(policy.settings.button_grades) >= LOWEST_PASS
-        buttons = np.arange(len(BUTTONS))
-        self._next_presses = policy.trends.next_presses(buttons, np.full_like(buttons, today))
         opens_day = answers.first | answers.follows
         day_seconds = np.bincount(latest(opens_day), answers.seconds.clip(0, 600), len(answers))
 
@@ -43,6 +42,8 @@ class ModelledStudent:
 
         new, tests = recent(answers.first & (answers.interval == 0)), recent(answers.is_test)
         self._first_presses = np.bincount(answers.button[new], minlength=4) + np.array([1, 0, 2, 0])
+        self._next_presses = np.tile(_USUAL_PRESSES, (len(BUTTONS), 1))  # [last button, next]
+        np.add.at(self._next_presses, (answers.button[tests - 1], answers.button[tests]), 1)
         passed = answers.passed[tests]
         self._new_seconds = seconds(new)
         self._review_seconds = seconds(tests[passed]), seconds(tests[~passed])
@@ -51,7 +52,8 @@ class ModelledStudent:
         return self._tracker.recall(cards, np.maximum(day - self._tracker.as_left.day[cards], 0))
 
     def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
-        recalled = self._random.random(len(cards)) < self.recall(cards, day)
+        self.chances = self.recall(cards, day)
+        recalled = self._random.random(len(cards)) < self.chances
         shares = self._next_presses[self._last_button[cards]] * (self._passing == recalled[:, None])
         return draw_buttons(np.where(is_new[:, None], self._first_presses, shares), self._random)
 

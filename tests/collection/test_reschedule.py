@@ -129,7 +129,9 @@ def test_a_move_changes_the_date_and_nothing_else(demo_col):
 def test_after_any_run_of_answers_nothing_moves(col, kind, seed):
     dice, today = random.Random(seed), date.today()
     days_off = ((today + timedelta(9), today + timedelta(40)),) if seed == 3 else ()
-    settings = Settings(network=kind, days_off=days_off)
+    settings = Settings(
+        network=kind, days_off=days_off, desired_retention=0.96 if seed == 2 else 0.9
+    )
     col.set_config("fsrs", seed % 2 == 1)
     set_options(col, "No steps", new={"delays": []}, lapse={"delays": []})
     set_options(col, "Long steps", new={"delays": [10, 1440]}, lapse={"delays": [10, 2880]})

@@ -49,6 +49,10 @@ def settings_dialog(anki):
         assert sum(preview()) < 0.7 * sum(usual)
         grades.factors[4].setValue(1)
 
+    grades.network.setCurrentIndex(0)
+    grades.retention.setValue(99)
+    anki.learnt()
+    assert "99% is out of reach" in dialog.preview.reach.text()
     grades.factors[3].setValue(0)
     click(dialog, "Save")
     assert dialog.isVisible()
@@ -216,7 +220,7 @@ def why_this_interval(anki):
     choose(menu, "MemAid: Why This Interval?")
     window = anki.window("CardWindow")
     text = anki.wait(lambda: anki.text_of(window.web), "the explanation")
-    assert "\t".join(["Interval in days", *map(str, shown_days(anki))]) in text
+    assert "\t".join(["Interval", "<10m", *(f"{n} days" for n in shown_days(anki)[1:])]) in text
     assert HOSTILE in text
     assert not anki.js(window.web, "window.pwned")
     window.reject()

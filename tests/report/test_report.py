@@ -1,14 +1,17 @@
 import json
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, set_options
+from cards import add_new, add_review, all_cards, answer_without_memaid, set_options
 from planning import DEFAULTS, decision, profile_for
 
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
+from memaid.collection.states import step_labels
 from memaid.report import page
 from memaid.report.card import explain
 from memaid.report.comparison import comparison
+from memaid.report.cost import cost
 from memaid.report.source import Source
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation import fsrs
@@ -38,7 +41,7 @@ def test_every_question_is_answered_and_nothing_changes(demo_col):
     assert [len(blocks_of("chart", blocks)) for blocks in report.values()] == [1, 1, 0, 2, 1]
     assert "95% confidence" in report["comparison"][0]["text"]
     (costs,) = blocks_of("table", report["cost"])
-    reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (1, 2))
+    reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (2, 3))
     assert reviews == sorted(set(reviews))
     assert minutes == sorted(set(minutes))
 
@@ -102,12 +105,33 @@ def test_fsrs_is_ankis_own(demo_col):
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
-def test_a_card_is_explained_down_to_its_buttons(col, kind):
-    settings, expected = Settings(network=kind), ["chance of recalling", "does not hold", "is new"]
-    for card, words in zip(
-        [add_review(col), add_review(col, past=None), add_new(col)], expected, strict=True
-    ):
-        made = decision(col, card, settings)
-        blocks = explain(made, profile_for(col, settings).model)
-        assert words in blocks[0]["text"]
-        assert ["Interval in days", *map(str, made.days)] in blocks_of("table", blocks)[0]["rows"]
+def test_a_card_is_explained_by_a_sentence_and_then_its_steps(col, kind):
+    settings, lapsed = Settings(network=kind), add_review(col)
+    answer_without_memaid(col, lapsed, 1)
+    set_options(col, "Capped", rev={"maxIvl": 21})
+    usual = "you aim at 90%" if kind == "calibrated" else "classic network"
+    for card, reason, standing in [
+        (add_review(col), usual, "Its current interval is 20 days"),
+        (add_review(col, elapsed=5), "only 5 of its 20 days", "5 days after its last answer"),
+        (add_review(col, elapsed=0), "a repeat adds nothing", "answered it today"),
+        (add_review(col, "Capped"), "maximum interval is 21 days", "20 days"),
+        (add_review(col, past=None), usual, "does not hold"),
+        (lapsed, "forgot this card at an interval of 20 days", "before the lapse"),
+        (add_new(col), "Good gives <10m, because the card has a learning step", "is new"),
+    ]:
+        made, steps = decision(col, card, settings), step_labels(col, card)
+        first, second, table, *_ = explain(made, profile_for(col, settings).model, steps)
+        assert reason in first["text"]
+        assert standing in second["text"]
+        *_, given, due = table["rows"]
+        assert (given[1][0], due[1]) == ("<", "–")  # Again is a step
+        assert given[4].startswith(f"{made.days[3]} day")
+        assert due[4] == str(date.today() + timedelta(made.days[3]))
+
+
+@pytest.mark.parametrize(("retention", "words"), [(0.99, "99% is out of reach"), (0.88, None)])
+def test_the_report_says_when_a_retention_is_out_of_reach(demo_col, retention, words):
+    settings = Settings(desired_retention=retention)
+    profile_for(demo_col, settings, train=True)
+    verdicts = blocks_of("verdict", cost(source_of(demo_col, settings), no_progress))
+    assert [text["text"][:19] for text in verdicts[1:]] == ([words] if words else [])

@@ -23,14 +23,14 @@ def test_the_cost_is_that_of_the_persons_own_retention_and_agrees_with_the_chart
     for _ in range(40):
         add_review(col, past=((1, 1), (1, 1), (1, 3)), interval=2)
     col.db.execute("update revlog set time = 60000")
-    verdict, table, chart, _ = cost(source_of(col), no_progress)
+    verdict, *_, table, chart, _ = cost(source_of(col), no_progress)
     (own,) = (row for row in table["rows"] if row[0] == "90% (yours)")
-    assert [row[1] for row in table["rows"]].count(own[1]) == 1
-    assert f"about {own[1]} reviews and {own[2]} minutes a day" in verdict["text"]
+    assert [row[2] for row in table["rows"]].count(own[2]) == 1
+    assert f"about {own[2]} reviews and {own[3]} minutes a day" in verdict["text"]
     (line,) = (line for line in chart["series"] if line["label"] == "90%")
     drawn = np.mean([point["y"] for point in line["points"]])
-    assert float(own[1]) == pytest.approx(drawn, abs=0.06)
-    assert float(own[2]) == pytest.approx(drawn, abs=0.06)  # an answer takes a minute
+    assert float(own[2]) == pytest.approx(drawn, abs=0.06)
+    assert float(own[3]) == pytest.approx(drawn, abs=0.06)  # an answer takes a minute
 
 
 def test_recent_recall_leaves_out_older_reviews(col):

@@ -226,8 +226,8 @@ def test_someone_who_never_fails(demo_col, settings):
     assert hard <= good <= 10
     assert easy <= 30
     _, hard, good, easy = decision(demo_col, add_review(demo_col), settings, profile).days
-    assert hard <= good <= 80
-    assert easy <= 120
+    assert hard <= good <= 120
+    assert easy <= 240
 
 
 @both_networks

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from memaid.scheduler.intervals.due_day import Calendar, DayRequest, counted_in, fuzz_range
+from memaid.scheduler.intervals.due_day import Calendar, DayRequest, counted_in
 
 MONDAY = 739_621
 ANY_LENGTH = (1, 36500)
@@ -21,16 +21,6 @@ def test_evening_out_the_load_neither_stretches_nor_shrinks_intervals():
             load[today + given] += 1
             ratios.append(given / interval)
     assert np.mean(ratios[len(ratios) // 2 :]) == pytest.approx(1, abs=0.03)
-
-
-@pytest.mark.parametrize("cap", [10, 30])
-def test_fuzz_takes_little_more_from_an_interval_that_is_capped(cap):
-    calendar = Calendar(MONDAY, counted_in({}))
-    given = [
-        calendar.choose(DayRequest(MONDAY, cap, (1, cap), ANY_LENGTH, seed)) for seed in range(300)
-    ]
-    lost_to_even_fuzz = (cap - fuzz_range(cap)[0]) / 2
-    assert 0 < cap - np.mean(given) < 0.6 * lost_to_even_fuzz
 
 
 def test_a_backlog_is_spread_in_proportion_to_easy_days():

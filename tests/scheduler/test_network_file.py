@@ -1,8 +1,9 @@
 import json
 from datetime import date
 
+import numpy as np
 import pytest
-from documented_format import intervals_from_file
+from documented_format import output_of_file
 from planning import decision, profile_for
 
 from memaid.scheduler.errors import InputError
@@ -11,7 +12,7 @@ from memaid.scheduler.settings import NETWORKS, Settings
 
 
 @pytest.mark.parametrize("kind", NETWORKS)
-def test_the_documented_format_gives_the_same_intervals(kind, demo_col, tmp_path):
+def test_the_documented_format_gives_the_same_output(kind, demo_col, tmp_path):
     settings = Settings(
         network=kind, grade_factors=(0.4, 0.5, 0.7, 0.9, 1.1, 1.3), desired_retention=0.88
     )
@@ -20,21 +21,20 @@ def test_the_documented_format_gives_the_same_intervals(kind, demo_col, tmp_path
     log = demo_col.db.all(
         "select r.id, cid, did, ease, time from revlog r join cards c on cid = c.id order by r.id"
     )
-    cards = demo_col.db.all("select id, did, ivl, due from cards order by id")[::150]
-    for card, deck, interval, due in cards:
-        is_due = due <= demo_col.sched.today
-        wanted, days = intervals_from_file(
-            json.loads(path.read_text()),
-            log,
-            card,
-            deck,
-            interval,
-            is_due,
-            date.today().toordinal(),
+    file, network = json.loads(path.read_text()), profile.model.networks[kind]
+    for card, deck, interval in demo_col.db.all("select id, did, ivl from cards order by id")[
+        ::150
+    ]:
+        made, each, trends = (
+            decision(demo_col, card, settings, profile),
+            [0] * 4,
+            profile.model.trends,
         )
-        plan = decision(demo_col, card, settings, profile).intervals
-        assert plan.wanted[0] == pytest.approx(wanted, rel=1e-3)
-        assert plan.days[0].tolist() == days
+        memory = network.remember(made.history, made.now.last_rows[each], trends)
+        after = network.answer(memory, made.now.state[each], np.array([1, 3, 4, 5]), trends)
+        ours = network.days(after) if kind == "classic" else network.recall(after, np.full(4, 30))
+        documented = output_of_file(file, log, card, deck, interval, date.today().toordinal())
+        assert ours == pytest.approx(documented, rel=1e-4)
 
 
 def test_a_file_whose_formulas_are_worded_otherwise_opens(tmp_path):
@@ -61,6 +61,7 @@ def with_weight(value):
         (lambda d: d["inputs"].reverse(), "inputs are not"),
         (lambda d: d.update(weights=[]), "no weights"),
         (lambda d: d["weights"]["hidden"].pop(), "4 × 20 numbers"),
+        (lambda d: d.update(level=0), "level"),
         (lambda d: d.update(learned=None), "record of training"),
         (lambda d: d.update(padding="x" * 5_000_000), "limit of 5 MB"),
         (with_weight(float("nan")), "finite"),

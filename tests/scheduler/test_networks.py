@@ -7,16 +7,18 @@ from memaid.scheduler.errors import CancelledError, no_progress
 from memaid.scheduler.grades import GOOD
 from memaid.scheduler.history.answers import History
 from memaid.scheduler.history.trends import Trends
-from memaid.scheduler.intervals.policy import CalibratedPolicy
+from memaid.scheduler.intervals.calibrated_policy import CalibratedPolicy
 from memaid.scheduler.networks import classic
 from memaid.scheduler.networks.calibrated import growth_prior, training
+from memaid.scheduler.networks.calibrated.grade_order import order_loss_and_gradients
+from memaid.scheduler.networks.calibrated.inputs import Inputs
 from memaid.scheduler.networks.calibrated.likelihood import (
     Examples,
     instructive_cards,
     log_loss,
     loss_and_gradients,
 )
-from memaid.scheduler.networks.calibrated.recurrence import MEMBERS
+from memaid.scheduler.networks.calibrated.recurrence import GATES, MEMBERS, TERMS, UNITS, forward
 from memaid.scheduler.networks.network_file import shipped
 from memaid.scheduler.settings import NETWORKS, Settings
 from memaid.scheduler.simulation.preview import good_run
@@ -95,17 +97,12 @@ def test_one_more_answer_equals_replaying_the_log(kind, demo_history):
     assert after == pytest.approx(network.remember(demo_history, rows, trends), rel=1e-3, abs=1e-5)
 
 
-def test_curves_only_fall_and_meet_the_retention_on_the_day(tuned, demo_history):
+def test_curves_only_fall(tuned, demo_history):
     memory = tuned.remember(demo_history, demo_history.last_rows, Trends.of(demo_history.answers))
     recall = np.array(
         [tuned.recall(memory, np.full(len(memory), days)) for days in np.geomspace(0.1, 36500, 30)]
     )
     assert np.all(np.diff(recall, axis=0) < 0)
-    retention = np.random.default_rng(0).uniform(0.7, 0.95, len(memory))
-    days = tuned.days_until(memory, retention)
-    assert tuned.recall(memory, days)[days > 0.011] == pytest.approx(
-        retention[days > 0.011], abs=1e-6
-    )
 
 
 def test_a_prediction_uses_nothing_later_than_the_cards_last_answer(tuned, demo_history):
@@ -179,14 +176,61 @@ def test_good_answers_give_believable_intervals(tuned, demo_history):
     assert 60 <= days[-1] < 10_000
 
 
-@pytest.mark.parametrize("grade", [1, 3, 4, 5])
-def test_a_higher_factor_lengthens_calibrated_intervals_at_once(grade, tuned, demo_history):
-    factors = list(DEFAULTS.grade_factors)
-    factors[grade] *= 2
-    usual = goods(tuned, demo_history)
-    raised = goods(tuned, demo_history, Settings(grade_factors=tuple(factors)))
-    assert np.all(raised.wanted[0] > usual.wanted[0])
-    assert np.all(raised.days >= usual.days)
+def test_the_grades_are_in_order_even_for_someone_whose_easy_means_little(demo_history):
+    answers = demo_history.answers
+    swapped = np.array([0, 1, 2, 5, 4, 3])[answers.grade]  # Hard for Easy, and Easy for Hard
+    history = History.of(replace(answers, grade=swapped))
+    network, trends, rows = (
+        trained("calibrated", history),
+        Trends.of(history.answers),
+        history.last_rows,
+    )
+    last, memory = history.answers[rows], network.remember(history, rows, trends)
+    due = last.after(last.grade, last.given, last.seconds).on(int(answers.day.max()) + 30)
+    afters = [network.answer(memory, due, np.full(len(rows), grade), trends) for grade in (3, 4, 5)]
+    for days in (1, 30, 365):
+        recall = [network.recall(after, np.full(len(rows), days)) for after in afters]
+        assert np.mean(np.all(np.diff(recall, axis=0) >= 0, axis=0)) >= 0.98
+
+
+def test_the_gradients_of_the_grade_order(demo_history):
+    answers, random = demo_history.answers[:200], np.random.default_rng(0)
+    inputs = Inputs.at(answers, answers.grade, Trends.of(answers))
+    weights = {
+        n: w + random.normal(0, 0.2, w.shape) for n, w in shipped("calibrated").weights.items()
+    }
+    hidden, strength = (
+        random.normal(0, 0.5, (MEMBERS, UNITS, 200)),
+        random.uniform(1, 99, (MEMBERS, 200)),
+    )
+    run = forward(weights, inputs.scaled.T, inputs.gap, [slice(0, 200)], hidden, strength)
+
+    def at(weights):
+        return order_loss_and_gradients(weights, inputs, run, np.random.default_rng(1), weight=2)
+
+    assert at(weights)[0] > 0.1
+    assert_gradients_match_finite_differences(at, weights)
+
+
+def test_the_level_leans_against_a_miss_and_moves_slowly(tuned, demo_history):
+    def level(network, gradually=False):
+        policy = CalibratedPolicy(network, DEFAULTS, Trends.of(demo_history.answers))
+        return policy.levelled(demo_history, gradually=gradually).level
+
+    def expecting(more):
+        bias = tuned.weights["bias"].copy()
+        bias[:, GATES : GATES + TERMS] += more
+        return replace(tuned, weights=tuned.weights | {"bias": bias})
+
+    weak, strong = expecting(-3), expecting(3)
+    assert 0.5 <= level(weak) < level(tuned) < 1 < level(strong) <= 1.25
+    assert level(weak) < np.sqrt(level(weak)) < level(weak, gradually=True) < 1
+
+
+def test_a_network_that_began_from_other_weights_starts_again(tuned, demo_history):
+    stranger = replace(tuned, record=replace(tuned.record, start=1))
+    again = stranger.trained(demo_history, DEFAULTS, start=shipped("calibrated"))
+    assert np.array_equal(again.weights["bias"], tuned.weights["bias"])
 
 
 def test_a_changed_factor_applies_to_classics_past_samples(demo_history):

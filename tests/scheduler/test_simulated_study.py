@@ -26,7 +26,7 @@ def tracked(col):
         history_of=lambda _: history,
     )
     random = np.random.default_rng(0)
-    return tracker, ModelledStudent(tracker, history, now.last_rows, today=today, random=random)
+    return tracker, ModelledStudent(tracker, history, now.last_rows, random=random)
 
 
 def test_the_pace_of_new_cards_is_that_of_the_last_month(demo_history):

@@ -12,7 +12,7 @@ from memaid.scheduler.simulation.forecast import forecast
 from memaid.scheduler.simulation.preview import good_run
 
 
-def year_ahead(col, settings=DEFAULTS, days=200, new_cards_a_day=0):
+def year_ahead(col, settings=DEFAULTS, days=200, new_cards_a_day=0, most_cards=2000):
     profile = profile_for(col, settings)
     model, cards = profile.model, read_cards(col, settings, profile.model.today())
     return forecast(
@@ -24,6 +24,7 @@ def year_ahead(col, settings=DEFAULTS, days=200, new_cards_a_day=0):
         retentions=[0.9],
         new_cards_a_day=new_cards_a_day,
         days=days,
+        most_cards=most_cards,
     )
 
 
@@ -33,10 +34,12 @@ def test_the_forecast_obeys_the_grade_factors(demo_col):
 
 
 @pytest.mark.parametrize("most_cards", [2000, 400])
-def test_the_forecast_starts_from_the_cards_that_are_due(demo_col, most_cards, monkeypatch):
-    monkeypatch.setattr("memaid.scheduler.simulation.forecast._MOST_CARDS", most_cards)
+def test_the_forecast_starts_from_the_cards_that_are_due(demo_col, most_cards):
     let_days_pass(demo_col, 60)
-    year, due = year_ahead(demo_col, days=1), len(demo_col.find_cards("is:due"))
+    year, due = (
+        year_ahead(demo_col, days=1, most_cards=most_cards),
+        len(demo_col.find_cards("is:due")),
+    )
     assert year.reviews[0, 0] == pytest.approx(due, rel=0.1 * (most_cards < 2000))
     assert 6 < 60 * year.minutes[0, 0] / due < 10  # its answers take about seven seconds
     assert 0.8 < year.remembered[0] / year.cards < 1

@@ -4,41 +4,28 @@ from collections import namedtuple
 from datetime import datetime, timedelta
 from math import exp, log, tanh
 
-Answer = namedtuple("Answer", "card deck day button grade gap first last_button seconds")
+Answer = namedtuple("Answer", "card deck day grade gap first seconds")
 BUTTONS = ("again", "hard", "good", "easy")
 
 
-def intervals_from_file(file, review_log, card, deck, interval, is_due, today):
-    """Before and after the guard rails, for a new card or a review card with a whole log."""
+def output_of_file(file, review_log, card, deck, interval, today):
+    """For each button, on a new card or a review card with a whole log: classic's days, or the
+    calibrated network's chance of recall 30 days later."""
     grades = [file["settings"]["button_grades"][button] for button in BUTTONS]
     answers, last = [], {}
     for when, its_card, its_deck, ease, milliseconds in review_log:
         day = (datetime.fromtimestamp(when / 1000) - timedelta(hours=4)).toordinal()
-        last[its_card] = following(last.get(its_card), its_card, its_deck, day, ease - 1, grades)
+        last[its_card] = following(last.get(its_card), its_card, its_deck, day, grades[ease - 1])
         answers.append(last[its_card]._replace(seconds=milliseconds / 1000))
     past = [answer for answer in answers if answer.card == card]
-    wanted = []
-    for button in range(4):
-        now = following(last.get(card), card, deck, today, button, grades)
-        if file["network"] == "classic":
-            wanted.append(classic(file["weights"], interval, now, past))
-        else:
-            days = calibrated(file, [*past, now], answers)
-            wanted.append(days * expected_factor(file["settings"], grades, now, answers))
-
-    base = max(interval, now.gap)
-    floor = interval + is_due if interval else 1
-    good = min(max(round(wanted[2]), floor), max(10, 4 * base))
-    hard = min(max(round(wanted[1]), 1), good)
-    easy = max(min(round(wanted[3]), max(30, 6 * base)), good)
-    return wanted, [min(max(round(wanted[0]), 1), hard), hard, good, easy]
+    nows = [following(last.get(card), card, deck, today, grade) for grade in grades]
+    if file["network"] == "classic":
+        return [classic(file["weights"], interval, now, past) for now in nows]
+    return [calibrated(file, [*past, now], answers, 30) for now in nows]
 
 
-def following(before, card, deck, day, button, grades):
-    gap = day - before.day if before else 0
-    return Answer(
-        card, deck, day, button, grades[button], gap, not before, before and before.button, 0
-    )
+def following(before, card, deck, day, grade):
+    return Answer(card, deck, day, grade, day - before.day if before else 0, not before, 0)
 
 
 def dot(a, b):
@@ -59,22 +46,14 @@ def classic(weights, interval, now, past):
     return min(max(exp(dot(hidden, weights["output"]) + weights["output_bias"][0]) - 1, 0), 2048)
 
 
-def calibrated(file, own, everyone):
+def calibrated(file, own, everyone, days):
     inputs = [calibrated_inputs(own[: k + 1], everyone) for k in range(len(own))]
     weights = file["weights"]
     members = zip(
         *(weights[name] for name in ("input", "bias", "recurrent", "output")), strict=True
     )
     curves = [member_curve(*member, inputs, own) for member in members]
-    low, high = 0.01, 1e6
-    for _ in range(60):
-        days = (low * high) ** 0.5
-        above = (
-            sum(curve(days) for curve in curves) / len(curves)
-            > file["settings"]["desired_retention"]
-        )
-        low, high = (days, high) if above else (low, days)
-    return days
+    return sum(curve(days) for curve in curves) / len(curves)
 
 
 def calibrated_inputs(own, everyone):
@@ -138,19 +117,3 @@ def member_curve(to_drive, bias, recurrent, output, all_inputs, own):
     return lambda t: (
         w * power(t, strength, d1) + (1 - w) * power(t, strength * exp(20 * spread - 9), d2)
     )
-
-
-def expected_factor(settings, grades, now, everyone):
-    tests = [
-        a.button for a in everyone if a.gap and a.day < now.day and a.last_button == now.button
-    ]
-    presses = [tests[-300:].count(button) + prior for button, prior in enumerate((2, 1, 8, 1))]
-
-    def mean_factor(passing):
-        counts = [
-            count * ((grade >= 3) == passing) for count, grade in zip(presses, grades, strict=True)
-        ]
-        return dot(counts, [settings["grade_factors"][grade] for grade in grades]) / sum(counts)
-
-    retention = settings["desired_retention"]
-    return retention * mean_factor(True) + (1 - retention) * mean_factor(False)

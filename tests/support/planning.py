@@ -30,8 +30,10 @@ def decision(col, card, settings=DEFAULTS, profile=None):
 
 
 def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):
-    days = decision(col, card, settings, profile).days
-    answer_without_memaid(col, card, button, lambda states, it: override(states, days, it))
+    made = decision(col, card, settings, profile)
+    answer_without_memaid(
+        col, card, button, lambda states, it: override(states, made.days, it, made.paces)
+    )
 
 
 def intervals(col, card, settings=DEFAULTS, profile=None):

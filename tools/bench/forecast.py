@@ -16,7 +16,7 @@ from memaid.scheduler.history.answers import History
 from memaid.scheduler.history.cards import Cards
 from memaid.scheduler.history.reading import read_history
 from memaid.scheduler.history.trends import Trends
-from memaid.scheduler.intervals.policy import CalibratedPolicy
+from memaid.scheduler.intervals.calibrated_policy import CalibratedPolicy
 from memaid.scheduler.networks.calibrated.network import Calibrated
 from memaid.scheduler.settings import RETENTION_RANGE, Settings
 from memaid.scheduler.simulation.forecast import forecast, recent_new_cards_a_day

@@ -1,7 +1,7 @@
-"""Are the intervals believable? For each learner, after training, at 90% retention:
+"""Are the intervals believable? For each learner, after training, at 90% retention.
 
-a new card's intervals through eight on-time Good answers, and how often each guard rail changes
-Good for their real cards if answered on their due day, beside optimised FSRS under the same rails.
+A new card is answered Good eight times, on time. The other columns take the learner's real cards
+with intervals of 7 to 1,000 days, on their due day, beside optimised FSRS.
 """
 
 from __future__ import annotations
@@ -11,83 +11,69 @@ from dataclasses import replace
 import numpy as np
 
 from memaid.collection.fsrs_optimiser import optimise_on
+from memaid.learning.samples import Samples
+from memaid.learning.trainer import Trainer
 from memaid.scheduler.evaluation.fsrs import Fsrs
 from memaid.scheduler.grades import GOOD
 from memaid.scheduler.history.answers import History
 from memaid.scheduler.history.cards import Cards
 from memaid.scheduler.history.reading import read_history
-from memaid.scheduler.history.trends import Trends
-from memaid.scheduler.intervals.limits import LIMIT_NAMES, Limits
-from memaid.scheduler.intervals.policy import CalibratedPolicy, Policy
+from memaid.scheduler.networks.calibrated.network import Calibrated
 from memaid.scheduler.settings import Settings
 from memaid.scheduler.simulation.preview import good_run
-from memaid.scheduler.table import Bools
+from memaid.scheduler.table import Ints
 
 from pretrain.logs import ROLLOVER_HOUR, read_learner
 from pretrain.rotate import logs_and_starts, read_start
 
-RETENTION = 0.9
+
+def crowded_or_collapsed(days: Ints, interval: Ints) -> str:
+    again, hard, good, easy = days.T
+    odd = (hard > 0.9 * good) | (easy < 1.1 * good) | (good > 3 * hard)
+    return f"{np.mean(odd | (hard < interval / 2) | (again > 0.6 * interval)):.0%}"
 
 
-def rail_shares(policy: Policy, history: History, today: int) -> list[str]:
-    rows = history.last_rows[history.answers.given[history.last_rows] > 0]
-    last, yes = history.answers[rows], np.ones(len(rows), bool)
-    after = last.after(last.grade, last.given, last.seconds)
-    due = replace(after, day=0 * rows + today, in_review=yes, interval=last.given, gap=last.given)
-    rails = Limits.around(due, yes * 36500)
-    memory = policy.network.remember(history, rows, policy.trends)
-    ours = rails.binding(policy.intervals(memory, due, Cards.unseen(rows, RETENTION)).wanted)
+def row_for(start: Calibrated, history: History) -> list[str]:
+    answers, samples = history.answers, Samples(history, Settings(), ROLLOVER_HOUR)
+    (trainer := Trainer([start])).train(samples)
+    model, today = trainer.model(samples), int(answers.day.max()) + 1
+    policy, network = model.policy, model.predictor
+    run = good_run(policy, network, today=today, retention=0.9, days=8)
 
-    model = Fsrs(optimise_on(history, ROLLOVER_HOUR), len(history.starts))
-    model.follow(history)
-    cards = history.starts.searchsorted(history.start_of(rows))
-    model.answer(cards, due.gap, 0 * cards + GOOD)
-    theirs = rails.binding(np.tile(model.days_until(cards, RETENTION)[:, None], 4))
+    rows = history.last_rows
+    rows = rows[(answers.given[rows] >= 7) & (answers.given[rows] <= 1000)]
+    last, memory = answers[rows], network.remember(history, rows, model.trends)
+    interval = last.given
+    due = replace(last.after(last.grade, interval, last.seconds).on(today), gap=interval)
+    ours, strict = (policy.intervals(memory, due, Cards.unseen(rows, r)).days for r in (0.9, 0.95))
+    afters = [network.answer(memory, due, 0 * rows + grade, model.trends) for grade in (3, 4, 5)]
+    recall = [
+        [network.recall(a, days) for a in afters]
+        for days in (0 * rows + 1, interval, 10 * interval)
+    ]
 
-    def share(flags: Bools) -> str:
-        return f"{flags.mean():.0%}"
-
-    cap, floor, order, maximum = map(
-        LIMIT_NAMES.index, ("growth cap", "growth floor", "button order", "maximum interval")
-    )
+    fsrs = Fsrs(optimise_on(history, ROLLOVER_HOUR), len(history.starts))
+    fsrs.follow(history)
+    theirs = fsrs.intervals(history.starts.searchsorted(history.start_of(rows)), interval, 0.9)
     return [
-        *(
-            f"{share(ours[:, GOOD] == rail)} ({share(theirs[:, GOOD] == rail)})"
-            for rail in (cap, floor)
-        ),
-        *(share((ours == rail).any(axis=1)) for rail in (order, maximum)),
+        f"{answers.passed[answers.is_test].mean():.0%}",
+        " ".join(map(str, run.days[:, GOOD])),
+        f"{np.median(ours[:, GOOD] / interval):.2f} ({np.median(theirs[:, GOOD] / interval):.2f})",
+        f"{crowded_or_collapsed(ours, interval)} ({crowded_or_collapsed(theirs, interval)})",
+        f"{np.median(strict[:, GOOD] / ours[:, GOOD]):.2f}",
+        f"{np.all(np.diff(recall, axis=1) >= 0, axis=(0, 1)).mean():.1%}",
     ]
 
 
 def main() -> None:
     logs, starts = logs_and_starts(__doc__)
     print(
-        "| Learner | Recall | Eight Good answers, days | Cap (FSRS) | Floor (FSRS) | "
-        "Order | Maximum |"
+        "| Learner | Recall | Eight Goods, days | Growth (FSRS) | Odd (FSRS) | At 95% | Ordered |"
     )
     print("|---" * 7 + "|")
     for log in logs:
-        start, history = read_start(starts, log), read_history(read_learner(log), Settings())
-        answers = history.answers
-        network = start.trained(history, Settings(), start=start)
-        policy, today = (
-            CalibratedPolicy(network, Settings(), Trends.of(answers)),
-            int(answers.day.max()) + 1,
-        )
-        days = " ".join(
-            map(
-                str,
-                good_run(policy, network, today=today, retention=RETENTION, days=8).days[:, GOOD],
-            )
-        )
-        recall = f"{answers.passed[answers.is_test].mean():.0%}"
-        print(
-            "|",
-            " | ".join(
-                [log.name.split(".")[0], recall, days, *rail_shares(policy, history, today)]
-            ),
-            "|",
-        )
+        cells = row_for(read_start(starts, log), read_history(read_learner(log), Settings()))
+        print("|", " | ".join([log.name.split(".")[0].removeprefix("learner-"), *cells]), "|")
 
 
 if __name__ == "__main__":

@@ -21,9 +21,10 @@ from memaid.scheduler.networks.calibrated.likelihood import (
 from memaid.scheduler.networks.calibrated.network import Calibrated
 from memaid.scheduler.settings import Settings
 
-STEPS, RATE, DECAY, NOISE = 1200, 0.008, 0.05, 0.3
+STEPS, RATE, DECAY, NOISE = 2000, 0.008, 0.05, 0.2
 BATCH_CARDS = 250
 PRIOR_WEIGHT = 100.0  # per batch, in answers
+ORDER_WEIGHT = 300.0  # likewise
 SIZE_WEIGHT = 0.25  # a learner counts by this power of their number of answers
 
 
@@ -52,7 +53,7 @@ def pretrain_calibrated(snapshots: Sequence[Snapshot], seed: int = 0) -> Calibra
     for step, batch in enumerate(batches):
         cards = examples.cards[batch]
         gradients = loss_and_gradients(
-            optimiser.weights, examples.rows, cards, random, noise=NOISE
+            optimiser.weights, examples.rows, cards, random, noise=NOISE, order_weight=ORDER_WEIGHT
         )[1]
         rate = fading(RATE, step, STEPS)
         optimiser.step(gradients, rate)

@@ -10,7 +10,6 @@ from ...table import Floats
 
 FLATTEST = 0.03  # the least decay of a power curve; the growth prior stops a mixture levelling off
 SPREAD, SPREAD_OFFSET = 20.0, 9.0  # the second curve is e^-9 to e^11 times as strong as the first
-SHORTEST_DAYS, LONGEST_DAYS = 0.01, 1e6
 _LN_ANCHOR = -math.log(0.9)  # a power curve passes 90% at its strength
 
 
@@ -32,26 +31,6 @@ class Curves:
     def recall_by_member(self, days: Floats) -> Floats:
         parts: Floats = self._weight * np.exp(-self._decay * np.log1p(self._rate * days))
         return parts[:, 0] + parts[:, 1]
-
-    def days_until(self, retention: Floats) -> Floats:
-        """When each curve falls to `retention`: Newton's method in log time, in bounded steps."""
-        log_days = np.log(self._strength).mean(axis=0)
-        bounds = math.log(SHORTEST_DAYS), math.log(LONGEST_DAYS)
-        for round_ in range(60):
-            faded = self._rate * np.exp(log_days)
-            parts = self._weight * np.exp(-self._decay * np.log1p(faded)) / len(faded)
-            fall = (parts * self._decay * faded / (1 + faded)).sum(axis=(0, 1))
-            step = (parts.sum(axis=(0, 1)) - retention) / (fall + 1e-300)
-            longest_step = 2 * 0.9**round_  # shrinks, so the search cannot cycle
-            step = np.minimum(np.maximum(step, -longest_step), longest_step)
-            before = log_days
-            log_days = np.minimum(np.maximum(log_days + step, bounds[0]), bounds[1])
-            if (
-                np.abs(log_days - before).max(initial=0) < 1e-3
-            ):  # the error left is about its square
-                break
-        days: Floats = np.exp(log_days)
-        return days
 
     def with_slopes(self, days: Floats) -> tuple[Floats, Floats, Floats]:
         """Each member's recall, and its derivatives by strength and by shape."""

@@ -27,6 +27,7 @@ SCALING = {
     "deck_recall": "logit(in_deck) - logit(overall)",
     "grade_share": "ln(grade_share) / 2 + 0.5",
 }
+COLUMN = {name: position for position, name in enumerate(SCALING)}
 OF_THIS_ANSWER = slice(0, 7)
 OF_THE_LEARNER = slice(10, None)
 
@@ -36,11 +37,12 @@ class Inputs(Table):
     scaled: Floats  # [answer, input]
     gap: Floats
     inherited: Floats  # the strength that a memory starts with: the interval of a card with no log
+    pass_shares: Floats  # what the last input would be for each passing grade
 
     @classmethod
     def at(cls, state: CardState, grade: Ints, trends: Trends) -> Inputs:
         learner, is_review, failed = (
-            trends.at(state, grade),
+            trends.at(state),
             state.gap > 0,
             grade < LOWEST_PASS,
         )
@@ -48,13 +50,14 @@ class Inputs(Table):
             np.array([learner.overall, learner.recent, learner.in_deck])
         )
         slower = state.log_seconds - state.timed * learner.usual_log_duration
+        shares = np.log(learner.grade_shares) / 2 + 0.5
         columns = [
             failed,
             grade == LOWEST_PASS,
             grade > IDEAL_GRADE,
             state.first & ~is_review,
             is_review,
-            np.log1p(state.gap) / 2,
+            scaled_gap(state.gap),
             np.log1p(state.reviews + is_review) - 1,
             np.log1p(state.lapses + (is_review & failed)),
             np.log1p(state.failures + failed),
@@ -62,10 +65,17 @@ class Inputs(Table):
             overall - 2,
             recent - overall,
             in_deck - overall,
-            np.log(learner.grade_share) / 2 + 0.5,
+            shares[np.arange(len(grade)), grade],
         ]
         inherited = np.where(state.first, state.interval, 0.0)
-        return cls(np.array(columns, float).T, state.gap.astype(float), inherited)
+        return cls(
+            np.array(columns, float).T, state.gap.astype(float), inherited, shares[:, LOWEST_PASS:]
+        )
+
+
+def scaled_gap(gap: Floats) -> Floats:
+    scaled: Floats = np.log1p(gap) / 2
+    return scaled
 
 
 def _logit(share: Floats) -> Floats:

@@ -12,6 +12,7 @@ from ...history.trends import Trends
 from ...table import Floats, Ints, Table, ranges
 from ..adam import Weights
 from .curve import Curves
+from .grade_order import order_loss_and_gradients
 from .inputs import OF_THE_LEARNER, OF_THIS_ANSWER, Inputs
 from .recurrence import MEMBERS, UNITS, Packing, backward, forward
 
@@ -85,7 +86,13 @@ def instructive_cards(history: History) -> Spans:
 
 
 def loss_and_gradients(
-    weights: Weights, rows: Rows, cards: Spans, random: np.random.Generator, *, noise: float = 0.0
+    weights: Weights,
+    rows: Rows,
+    cards: Spans,
+    random: np.random.Generator,
+    *,
+    noise: float = 0.0,
+    order_weight: float = 0.0,
 ) -> tuple[float, Weights]:
     """The weighted negative log likelihood of some cards, summed over the members.
 
@@ -118,9 +125,13 @@ def loss_and_gradients(
     )
     d_recall = batch.weight.T * (chance - level) / (chance * (1 - chance)) * (1 - 2 * SURE)
     d_strength, d_shape = d_recall * by_strength, d_recall[:, None] * by_shape
-    return float(loss), backward(
+    gradients = backward(
         weights, inputs, batch.gap, packing.steps, run, d_strength, d_shape, dropout
     )
+    if order_weight:
+        disorder, more = order_loss_and_gradients(weights, batch, run, random, weight=order_weight)
+        return float(loss) + disorder, {name: gradients[name] + more[name] for name in gradients}
+    return float(loss), gradients
 
 
 def _divergence(level: Floats, chance: Floats) -> Floats:

@@ -50,9 +50,6 @@ class Calibrated(Network):
         inputs = Inputs.at(state, grade, trends)
         return replay.advance(self.weights, memory, inputs, [slice(0, len(memory))])
 
-    def days_until(self, memory: Memory, retention: Floats) -> Floats:
-        return replay.curves(memory).days_until(retention)
-
     def recall(self, memory: Memory, days: Floats) -> Floats:
         """The chance of recall so many days after the last answer."""
         return replay.curves(memory).recall(days)

@@ -68,6 +68,11 @@ class Pass:
     shape: Floats  # in (0, 1)
     steps: Sequence[tuple[Floats, ...]]
 
+    def before(self, answers: Ints) -> tuple[Floats, Floats]:
+        """The hidden units and the strength that these packed answers started from."""
+        fed_back, last = (np.concatenate([step[k] for step in self.steps], axis=2) for k in (0, 3))
+        return fed_back[:, :UNITS, answers], last[:, 0, answers]
+
 
 def forward(
     weights: Weights,

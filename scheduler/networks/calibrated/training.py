@@ -20,6 +20,7 @@ FEWEST_TESTS = 50
 _PULL = 60.0  # toward the starting weights, against the summed loss of all tests
 _OLDEST_WEIGHT = 0.7  # the newest answer weighs one more than this
 _PRIOR_WEIGHT, _PRIOR_FADE = 0.1, 20_000  # against the real answers; halved at this many tests
+_ORDER_WEIGHT = 0.3  # against the real answers
 _FLOOR_UNTIL = 60  # days; some people's memories do level off, and must be free to say so
 _BATCH_ANSWERS = 1500
 _RECENT_SHARE, _MOST_RECENT = 0.6, 1500
@@ -131,7 +132,11 @@ def _descend(
     for step, batch in enumerate(batches):
         progress(step / schedule.steps)
         _, gradients = loss_and_gradients(
-            optimiser.weights, examples.rows, examples.cards[batch], random
+            optimiser.weights,
+            examples.rows,
+            examples.cards[batch],
+            random,
+            order_weight=_ORDER_WEIGHT,
         )
         for name, gradient in gradients.items():
             gradient += _PULL / test_count * (optimiser.weights[name] - start[name])

@@ -1,7 +1,6 @@
-"""Seeded property tests of the guard rails and the choice of day."""
+"""The choice of day."""
 
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,53 +8,10 @@ from cards import add_new, add_review, set_options
 from planning import DEFAULTS, decision, profile_for
 
 from memaid.collection.cards import read_cards
-from memaid.scheduler.history.card_state import CardState
 from memaid.scheduler.history.cards import CardsToday
-from memaid.scheduler.intervals.due_day import Buttons, Calendar, DayRequest, fuzz_range
-from memaid.scheduler.intervals.limits import Limits
+from memaid.scheduler.intervals.due_day import Calendar, DayRequest, fuzz_range
 
 MONDAY = 739_621
-
-
-def random_cards(seed, count):
-    random = np.random.default_rng(seed)
-    interval, elapsed, maximum = np.exp(random.uniform(-1, 10, (3, count))).astype(int)
-    in_review = (random.random(count) < 0.7) & (interval > 0)
-    cards = replace(CardState.unseen(count), interval=interval, gap=elapsed, in_review=in_review)
-    wanted = np.exp(random.uniform(-5, 14, (count, 4)))
-    return {"cards": cards, "maximum": maximum + 1}, wanted, random
-
-
-def assert_rails_hold(days, cards, maximum):
-    base, is_due = np.maximum(cards.interval, cards.gap), cards.gap >= cards.interval
-    assert_ordered(days, maximum)
-    assert np.all(days[:, 2] <= np.maximum(10, 4 * base))
-    assert np.all(days[:, 3] <= np.maximum(30, 6 * base))
-    assert np.all((days[:, 2] >= np.minimum(cards.interval + is_due, maximum))[cards.in_review])
-
-
-def assert_ordered(days, maximum):
-    assert np.all(np.diff(np.column_stack([np.ones(len(days)), days, maximum])) >= 0)
-
-
-def choose_all(calendar, cards, wanted):
-    rails = Limits.around(**cards)
-    rows = zip(rails.apply(wanted).tolist(), *(a.tolist() for a in rails.range()), strict=True)
-    return np.array(
-        [
-            calendar.choose_for_buttons(
-                Buttons(MONDAY, days, low, high, int(cards["maximum"][k]), seed=k)
-            )
-            for k, (days, low, high) in enumerate(rows)
-        ]
-    )
-
-
-def test_rails_hold_whatever_the_network_says():
-    cards, wanted, _ = random_cards(0, 50_000)
-    rails = Limits.around(**cards)
-    assert_rails_hold(rails.apply(wanted), **cards)
-    assert np.all(rails.apply(wanted * [1.1, 1.5, 1.2, 3]) >= rails.apply(wanted))
 
 
 def test_planning_only_the_pressed_button_gives_the_same_days(demo_col):
@@ -67,25 +23,6 @@ def test_planning_only_the_pressed_button_gives_the_same_days(demo_col):
     pressed = np.arange(len(cards)), np.arange(len(cards)) % 4
     part = model.policy.intervals(memory, now.state, cards, pressed[1])
     assert part.days[pressed] == pytest.approx(whole.days[pressed], abs=1)
-
-
-def test_order_and_rails_survive_the_choice_of_day():
-    cards, wanted, random = random_cards(1, 1500)
-    load = Counter((MONDAY + random.integers(0, 400, 5000)).tolist())
-    calendar = Calendar(MONDAY, lambda *_: load, (1, 0.5, 1, 1, 0, 1, 0))
-    days = choose_all(calendar, cards, wanted)
-    assert_rails_hold(days, **cards)
-    assert np.array_equal(days, choose_all(calendar, cards, wanted))
-    ranges = np.array([fuzz_range(good) for good in Limits.around(**cards).apply(wanted)[:, 2]])
-    assert np.all((ranges[:, 0] <= days[:, 2]) & (days[:, 2] <= ranges[:, 1]))
-
-
-def test_days_off_are_avoided_and_the_order_kept():
-    cards, wanted, _ = random_cards(2, 1500)
-    off = frozenset([*range(MONDAY + 4, MONDAY + 25), *range(MONDAY + 60, MONDAY + 150)])
-    days = choose_all(Calendar(MONDAY, lambda *_: {}, days_off=off), cards, wanted)
-    assert_ordered(days, cards["maximum"])
-    assert not off & set((MONDAY + days).ravel().tolist())
 
 
 def request(interval, seed=0, siblings=()):

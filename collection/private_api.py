@@ -1,0 +1,35 @@
+"""The calls for which Anki has no public form. Its own interface makes each of them."""
+
+from pathlib import Path
+
+from anki._backend import RustBackend
+from anki.cards import CardId
+from anki.collection import Collection
+from anki.scheduler_pb2 import SchedulingStates
+
+
+def scheduling_states(col: Collection, card: CardId) -> SchedulingStates:
+    """What Anki's four buttons would do to a card that need not be due."""
+    return col._backend.get_scheduling_states(card)
+
+
+def optimised_fsrs_parameters(col: Collection, search: str) -> list[float]:
+    """What the Optimize button computes. It stores nothing, and is empty for too few reviews."""
+    fit = col._backend.compute_fsrs_params(
+        search=search,
+        current_params=[],
+        ignore_revlogs_before_ms=0,
+        num_of_relearning_steps=1,
+        health_check=False,
+    )
+    return list(fit.params)
+
+
+def restore_package(package: Path, database: Path) -> None:
+    """Its media goes beside the database."""
+    RustBackend().import_collection_package(
+        col_path=str(database),
+        backup_path=str(package),
+        media_folder=str(database.with_name("media")),
+        media_db=str(database.with_name("media.db")),
+    )

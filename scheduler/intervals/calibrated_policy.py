@@ -1,0 +1,128 @@
+"""The rule proposes an interval, and the calibrated network corrects it.
+
+Real forgetting curves are flat near 90%, so the day on which one crosses the desired retention
+swings widely with a point of recall. Here the network is asked only about a usual interval,
+of a kind that the logs know, and its answer moves that along a curve of standard steepness.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..grades import GOOD, HARD, LOWEST_PASS
+from ..history.answers import History
+from ..history.card_state import CardState
+from ..history.cards import Cards
+from ..networks.calibrated.network import Calibrated
+from ..networks.network import Memory, Network
+from ..settings import Settings
+from ..table import Floats, Ints
+from .limits import HARD_RANGE, Limits
+from .policy import Policy
+
+_GROWTH, _GROWTH_DAYS, _GROWTH_FADE = 1.68, 60, 0.36
+_FIRST_DAYS, _RELEARNT_POWER = 3.0, 0.3  # a new card's usual interval; a forgotten interval's root
+_USUAL_BY_GRADE = np.array([1, 1, 1, 0.6, 1, 1.3])
+_STEP = 0.85  # of the way along the standard curve
+_TILT, _TILT_DAYS = 0.14, 30
+_SOFTNESS = 0.6  # of the bounds, in log days
+_HARD_RANGE, _EASY_RANGE = (0.5, 0.8), (1.2, 2.0)  # times Good
+_USUAL_RETENTION = 0.9
+# The powers of a retention's effect by which the bounds move. The least growth rises less, or a
+# low retention would drive weak cards far below it.
+_BOUNDS_SHIFT, _LEAST_SHIFT = 0.65, 0.45
+_LEVEL_RANGE, _LEVEL_GAIN = (0.5, 1.25), 2.0  # real curves are flatter than the standard one
+_LEVEL_ANSWERS, _LEVEL_DOUBT, _LEVEL_STEP = 5000, 100, 0.3
+
+
+def usual_interval(before: CardState, grade: Ints, base: Floats) -> Floats:
+    """The time just survived, times a growth that fades from 2.7 at first to 1.6 at 1,000 days."""
+    failed = grade < LOWEST_PASS
+    grown = base * (1 + _GROWTH / (1 + base / _GROWTH_DAYS) ** _GROWTH_FADE)
+    fresh = np.where(before.interval > 0, before.interval**_RELEARNT_POWER, _FIRST_DAYS)
+    usual = np.select([failed, before.in_review], [fresh, grown], np.maximum(grown, fresh))
+    days: Floats = usual * _USUAL_BY_GRADE[grade]
+    return days
+
+
+def correction(*, recall: Floats | float, desired: Floats | float) -> Floats:
+    """What to multiply a delay by, if recall after it is `recall` and should be `desired`."""
+    factor: Floats = ((desired**-2 - 1) / (np.clip(recall, 0.01, 0.9999) ** -2 - 1)) ** _STEP
+    return factor
+
+
+def tilted(days: Floats) -> Floats:
+    """Weak cards get a little less than the desired retention and strong ones a little more,
+    which keeps as much in less time."""
+    tilt: Floats = days * (days / _TILT_DAYS) ** -_TILT
+    return tilt
+
+
+def softly_within(days: Floats, least: Floats, most: Floats) -> Floats:
+    """Bends smoothly toward the bounds, so that cards beyond them still differ."""
+    below, above = np.log(days / least), np.log(days / np.maximum(most, least))
+    inside = np.hypot(below, _SOFTNESS) - np.hypot(above, _SOFTNESS) + below - above
+    bounded: Floats = least * np.exp(inside / 2)
+    return bounded
+
+
+class CalibratedPolicy(Policy):
+    aims_at_retention = True
+    network: Calibrated
+
+    def _network_days(
+        self, after: Memory, before: CardState, *, grade: Ints, base: Floats, retention: Floats
+    ) -> Floats:
+        usual = usual_interval(before, grade, base)
+        corrected = usual * correction(recall=self.network.recall(after, usual), desired=retention)
+        return self.network.level * tilted(corrected)
+
+    def _wanted(self, network_days: Floats, limits: Limits, retention: Floats) -> Floats:
+        again, hard, good, easy = network_days.T
+        stretch, factor = correction(recall=_USUAL_RETENTION, desired=retention), self.factors[GOOD]
+        least = limits.base * np.minimum(stretch**_BOUNDS_SHIFT, stretch**_LEAST_SHIFT)
+        # An early review keeps the interval, and earns only its share of the growth.
+        kept, share = (1 - limits.share) * limits.held / factor, np.maximum(limits.share, 1e-9)
+        most = np.maximum((limits.good_cap / factor - kept) / share, 0.5)
+        bounded = kept + limits.share * softly_within(good, np.clip(least, 0.5, most), most)
+
+        hard_days = bounded * np.clip(hard / good, *_HARD_RANGE)
+        hard_days = np.maximum(hard_days, np.minimum(limits.held / factor, HARD_RANGE[1] * bounded))
+        if self.grades[HARD] < LOWEST_PASS:
+            hard_days = hard
+        easy_days = bounded * np.clip(easy / good, *_EASY_RANGE) ** limits.share
+        wanted: Floats = np.column_stack([again, hard_days, bounded, easy_days]) * self.factors
+        return wanted
+
+    def _retention_scale(self, retention: Floats) -> Floats:
+        scale: Floats = correction(recall=_USUAL_RETENTION, desired=retention) ** _BOUNDS_SHIFT
+        return scale
+
+    def levelled(self, history: History, *, gradually: bool) -> Network:
+        """The tilt, the bounds and whole days all pull the average review away from the desired
+        retention. The level is one more correction, by the recall that the latest answers would
+        have led to. Solving for it exactly would swing widely, as the curves are flat."""
+        answers = history.answers
+        rows = np.flatnonzero(answers.given > 0)
+        rows = rows[answers.id[rows].argsort(kind="stable")[-_LEVEL_ANSWERS:]]
+        if not len(rows := rows[:: len(rows) // 1000 + 1]):
+            return self.network
+        network, last = replace(self.network, level=1.0), answers[rows]
+        policy = CalibratedPolicy(
+            network, replace(self.settings, grade_factors=Settings.grade_factors), self.trends
+        )
+        before = network.remember(history, np.where(last.first, -1, rows - 1), self.trends)
+        days = policy.intervals(
+            before, last.state, Cards.unseen(rows, _USUAL_RETENTION), last.button
+        ).days
+        after = network.answer(before, last.state, last.grade, self.trends)
+        recall = network.recall(after, days[np.arange(len(rows)), last.button]).mean()
+        level = np.clip(
+            correction(recall=recall, desired=_USUAL_RETENTION) ** _LEVEL_GAIN, *_LEVEL_RANGE
+        )
+        weight = len(rows) / (len(rows) + _LEVEL_DOUBT) * (_LEVEL_STEP if gradually else 1)
+        return replace(
+            network, level=round(self.network.level ** (1 - weight) * float(level) ** weight, 4)
+        )
