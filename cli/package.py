@@ -27,7 +27,7 @@ PLATFORMS = {
     "linux-arm64": ("manylinux", "aarch64"),
 }
 _FILES = ("__init__.py", "bundled_numpy.py", "manifest.json", "config.json", "LICENSE")
-_FOLDERS = ("collection", "gui", "learning", "report", "scheduler")
+_FOLDERS = ("collection", "gui", "learning", "phones", "report", "scheduler")
 # Other add-ons share this numpy, so all that it can import stays. SciPy needs f2py, for one.
 _UNUSED_FOLDERS = {"tests", "include", "_examples", "_pyinstaller", "__pycache__"}
 _UNUSED_SUFFIXES = (".pyi", ".pxd", ".a", ".lib")

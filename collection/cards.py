@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history.cards import Cards
+from ..scheduler.history.cards import USUAL_PACE, Cards
+from ..scheduler.intervals.calibrated_policy import retention_scale
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
 from .marker import EARLIER_PACE, PACE
-from .presets import preset_of, with_subdecks
-from .sql import pages, select_numbers
+from .presets import first_retentions, preset_of, with_subdecks
+from .sql import database, id_list, pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
 HOME_DUE = "iif(odid and odue, odue, due)"
@@ -41,6 +44,12 @@ def read_card(col: Collection, card: int, settings: Settings, today: int) -> Car
     )
 
 
+def in_review(col: Collection, cards: Sequence[int]) -> list[int]:
+    return database(col).list(
+        f"select id from cards where type = {CARD_TYPE_REV} and id in ({id_list(cards)})"
+    )
+
+
 def day_zero(col: Collection, today: int) -> int:
     """The study day from which Anki counts due days."""
     return today - col.sched.today
@@ -51,6 +60,8 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
+    found = np.rint(USUAL_PACE * retention_scale(np.array(first_retentions(col, decks))))
+    found = found.astype(np.int64)[which]
     return Cards(
         id=card,
         note=note,
@@ -61,8 +72,8 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         interval=np.maximum(interval, 0),
         due=np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today),
         answers=answers,
-        pace=pace,
-        earlier_pace=earlier_pace,
+        pace=np.where(pace, pace, found),
+        earlier_pace=np.where(pace, earlier_pace, found),
         steps=np.array([preset.steps for preset in presets], np.int64).reshape(-1, 3)[which],
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],

@@ -3,11 +3,15 @@
 It holds the card's count of answers. An answer given elsewhere raises the count and leaves the
 marker behind. It syncs with the card, so a second desktop sees it too. Under settings other
 than the defaults, a second key holds the paces of the card's last two intervals.
+
+The script on a phone writes the count as the start of a text, which goes on with the card's state.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any
 
 from anki.collection import Collection
 
@@ -17,15 +21,18 @@ from .sql import PAGE, database, id_list
 _KEY, _PACES_KEY = "memaid", "memaidP"
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
 _MOST_BYTES = 100
+COUNTS = 256  # a phone knows a card's count of answers only up to a multiple of this
 _USUAL_PACES = (USUAL_PACE, USUAL_PACE)
 _CUSTOM_DATA = "iif(json_valid(data), data ->> '$.cd', null)"
+_MARKER = f"{_CUSTOM_DATA} ->> '$.{_KEY}'"
+_IS_CURRENT = f"cast({_MARKER} as integer) % {COUNTS} is reps % {COUNTS}"
 
 EARLIER_PACE, PACE = (
-    f"iif(instr(data, '{_PACES_KEY}') and {_CUSTOM_DATA} ->> '$.{_KEY}' = reps,"
-    f" max(ifnull({_CUSTOM_DATA} ->> '$.{_PACES_KEY}[{position}]', 0), 1), {USUAL_PACE})"
+    f"iif(instr(data, '{_PACES_KEY}') and {_IS_CURRENT},"
+    f" max(ifnull({_CUSTOM_DATA} ->> '$.{_PACES_KEY}[{position}]', 0), 1), 0)"
     for position in (0, 1)
 )
-"""Columns for a query on the cards."""
+"""Columns for a query on the cards. They are 0 where the card does not say."""
 
 
 @lru_cache(maxsize=1024)  # Reschedule asks for every card, and most have the same data
@@ -34,7 +41,10 @@ def marked(custom_data: str, answers: int, paces: tuple[int, int]) -> str:
     data = _parsed(custom_data)
     others = {key: value for key, value in data.items() if key not in (_KEY, _PACES_KEY)}
     pace_entry = {} if paces == _USUAL_PACES else {_PACES_KEY: paces}
-    for marker in ({_KEY: answers, **pace_entry}, {_KEY: answers}):
+    # A phone's state for the same answer stays, so that a move does not stop the phone.
+    from_phone = re.match(rf"{answers % COUNTS}[a-z]", str(data.get(_KEY)))
+    value = data[_KEY] if from_phone else answers
+    for marker in ({_KEY: value, **pace_entry}, {_KEY: value}):
         if _fits(others | marker):
             return _dumped(others | marker)
     return custom_data if others == data else _dumped(others)
@@ -45,16 +55,31 @@ def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
 
     A card with no room for a marker is left out: two desktops could not tell each other's dates.
     """
-    query = f"select id, reps, {_CUSTOM_DATA} from cards where id in"
     return [
         card
-        for first in range(0, len(cards), PAGE)
-        for card, answers, data in database(col).all(
-            f"{query} ({id_list(cards[first : first + PAGE])})"
+        for card, answers, data in _select(
+            col, f"id, reps, {_CUSTOM_DATA}", f"not ({_IS_CURRENT})", cards
         )
-        if _parsed(data).get(_KEY) != answers
-        and _KEY in _parsed(marked(data, answers, _USUAL_PACES))
+        if _KEY in _parsed(marked(data, answers, _USUAL_PACES))
     ]
+
+
+def dated_by_script(col: Collection, cards: Sequence[int]) -> list[int]:
+    """Those of the cards whose last answer MemAid's script scheduled on another device."""
+    return [
+        card
+        for (card,) in _select(col, "id", f"{_IS_CURRENT} and typeof({_MARKER}) = 'text'", cards)
+    ]
+
+
+def _select(
+    col: Collection, columns: str, condition: str, cards: Sequence[int]
+) -> Iterator[Sequence[Any]]:
+    for first in range(0, len(cards), PAGE):
+        ids = id_list(cards[first : first + PAGE])
+        yield from database(col).all(
+            f"select {columns} from cards where id in ({ids}) and {condition}"
+        )
 
 
 def _fits(data: Mapping[str, object]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from anki.collection import Collection
@@ -13,6 +14,7 @@ from ..scheduler.settings import Settings
 from .sql import config_value, database, id_list
 
 _DAY_MINUTES = 1440
+_FIRST_RETENTIONS = "memaidFirstRetentions"
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,35 @@ def retention_in_decks(col: Collection) -> list[tuple[str, float]]:
     for deck in sorted(decks, key=lambda deck: deck.id != current):
         examples.setdefault(preset_of(col, deck.id, Settings()).retention, deck.name)
     return [(name, retention) for retention, name in examples.items()]
+
+
+def scheduled_decks(col: Collection, settings: Settings) -> dict[str, tuple[int, Preset]]:
+    """By name, the id and options of each deck that is not left to Anki."""
+    excluded = set(with_subdecks(col, settings.excluded_decks))
+    return {
+        deck.name: (deck.id, preset_of(col, deck.id, settings))
+        for deck in col.decks.all_names_and_ids(include_filtered=False)
+        if deck.id not in excluded
+    }
+
+
+def raised_retentions(col: Collection) -> dict[str, float]:
+    """By deck id, the desired retentions above the default that FSRS is scheduling for."""
+    usual, decks = Settings(), scheduled_decks(col, Settings()).values()
+    return {str(deck): it.retention for deck, it in decks if it.retention > usual.desired_retention}
+
+
+def note_first_retentions(col: Collection, retentions: Mapping[str, float]) -> None:
+    if retentions and config_value(col, _FIRST_RETENTIONS) is None:
+        col.set_config(_FIRST_RETENTIONS, {"version": 1, "decks": retentions})
+
+
+def first_retentions(col: Collection, decks: Sequence[int]) -> list[float]:
+    """What each deck's intervals were set for before MemAid came."""
+    match config_value(col, _FIRST_RETENTIONS):
+        case {"version": 1, "decks": dict(noted)}:
+            return [noted.get(str(deck), Settings.desired_retention) for deck in decks]
+    return [Settings.desired_retention] * len(decks)
 
 
 def decks_by_preset(col: Collection) -> dict[int, list[int]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..collection.sql import config_value
+from ..collection.custom_scheduling import own_code
 from .session import Session
 
 _SCHEDULER_NAMES = re.compile(
@@ -21,7 +21,7 @@ def mention_rivals(session: Session) -> None:
         for addon in session.addon.others
         if addon.enabled and _SCHEDULER_NAMES.search(addon.human_name())
     ]
-    if (config_value(session.col, "cardStateCustomizer") or "").strip():
+    if own_code(session.col).strip():
         rivals.append("the custom scheduling code in your deck options")
     if new := [rival for rival in rivals if rival not in session.record.get("told")]:
         session.record.remember(told=session.record.get("told") + new)

@@ -10,6 +10,7 @@ from aqt import gui_hooks
 from aqt.browser.browser import Browser
 from aqt.qt import QMenu, qconnect
 from aqt.reviewer import Reviewer
+from aqt.webview import WebContent
 
 from . import browser_column, network_files
 from .addon import Addon
@@ -55,6 +56,9 @@ class Hooks:
             (gui_hooks.collection_did_load, lambda _col: self._open()),
             (gui_hooks.collection_did_temporarily_close, lambda _col: self._refresh()),
             (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
+            (gui_hooks.sync_will_start, self._before_sync),
+            (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
+            (gui_hooks.webview_will_set_content, self._silence_phone_script),
             (gui_hooks.sync_did_finish, self._after_sync),
             (gui_hooks.day_did_change, self._refresh),
             (gui_hooks.operation_did_execute, self._after_operation),
@@ -114,12 +118,25 @@ class Hooks:
 
     def _refresh(self) -> None:
         if session := self._open():
-            session.learning.refresh()
+            session.note_change()
+
+    def _before_sync(self) -> None:
+        if session := self.session:
+            session.phones.before_sync()
+
+    def _before_deleting(self, _dialog: object, modules: Sequence[str]) -> None:
+        if self._addon.module in modules and (session := self.session):
+            session.phones.withdraw()
+
+    def _silence_phone_script(self, content: WebContent, context: object) -> None:
+        """The loader runs in this reviewer too, which has the real scheduler."""
+        if isinstance(context, Reviewer) and self.session:
+            content.head += "<script>globalThis.memaidPhone = () => {};</script>"
 
     def _after_sync(self) -> None:
         running = self.session
         if (session := self._open()) and session is running:
-            follow_sync(session)
+            follow_sync(session, just_ran=True)
 
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from anki.collection import Collection
 
+from ..collection.presets import note_first_retentions, raised_retentions
 from ..collection.saved_settings import keep_later_settings, load_settings, save_settings
 from ..scheduler.errors import InputError
 from ..scheduler.settings import Settings
@@ -42,5 +43,8 @@ class ProfileSettings:
         self.guard()
 
     def guard(self) -> None:
-        """Against a sync that brought back older settings."""
+        """Against a sync that brought back an older config."""
+        if self._record.get("first_retentions") is None:
+            self._record.remember(first_retentions=raised_retentions(self._col))
+        note_first_retentions(self._col, self._record.get("first_retentions"))
         self._record.remember(settings=keep_later_settings(self._col, self._record.get("settings")))

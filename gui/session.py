@@ -15,6 +15,7 @@ from ..scheduler.settings import Settings
 from .addon import Addon
 from .background import BackgroundLearning
 from .notices import Notices
+from .phone_link import PhoneLink
 from .profile_record import ProfileRecord
 from .profile_settings import ProfileSettings
 from .windows import Window, Windows
@@ -29,6 +30,7 @@ class Session:
         self.stored_settings = ProfileSettings(addon, col, self.record, self.notices)
         files = ProfileFiles(addon.folder / "user_files" / self.record.get("id"), self._tell)
         self.learning = BackgroundLearning(self.new_worker(), files, self.stored_settings.read)
+        self.phones = PhoneLink(self.learning, self.record, self.stored_settings)
         self._windows = Windows()
 
     @property
@@ -52,6 +54,11 @@ class Session:
     def save(self, settings: Settings) -> None:
         self.stored_settings.save(settings)
         self.learning.resume_training()
+        self.phones.refresh()
+
+    def note_change(self) -> None:
+        self.learning.refresh()
+        self.phones.note_change()
 
     def new_worker(self) -> Worker:
         return Worker(self.mw, self.col, self.report_fault)
@@ -65,7 +72,10 @@ class Session:
 
     def close(self) -> None:
         self._windows.close_all()
+        self.phones.stop()
         self.learning.stop()
+        if self.is_current and self.col.db and not self.addon.is_installed:
+            self.phones.withdraw()
 
     def _tell(self, topic: str, text: str) -> None:
         if self.addon.is_installed:  # if not, its files are missing because the person wished it

@@ -8,6 +8,7 @@ from typing import Any
 from aqt.qt import QDialog, QDialogButtonBox, QTabWidget, QVBoxLayout, qconnect
 
 from ..collection.presets import retention_in_decks
+from ..phones.status import answers_elsewhere
 from ..scheduler.errors import InputError
 from ..scheduler.settings import Settings
 from .interval_preview import IntervalPreview
@@ -15,6 +16,7 @@ from .network_files import reset_network
 from .session import Session
 from .settings_pages import CalendarPage, DecksPage, GradesPage, Page
 from .widgets import plain_label
+from .worker import LatestJob
 
 _Buttons = QDialogButtonBox.StandardButton
 
@@ -53,6 +55,15 @@ class SettingsDialog(QDialog):
         self._opened_with = session.settings
         self._load(self._opened_with, self._pages)
         self._untouched = self._config()
+        self._status = LatestJob()
+        qconnect(self.finished, self._status.cancel)
+        if since := session.record.get("phones_since"):
+            session.learning.run(
+                lambda profile, _: answers_elsewhere(session.col, profile.history(), since=since),
+                self.calendar.show_phone_status,
+                thorough=False,
+                cancel=self._status.start(),
+            )
         self._changed()
 
     def _load(self, settings: Settings, pages: Sequence[Page]) -> None:

@@ -26,6 +26,8 @@ from aqt.qt import (
     qconnect,
 )
 
+from ..phones.status import AnswersElsewhere
+from ..report.blocks import counted
 from ..scheduler.grades import BUTTONS, GRADES
 from ..scheduler.model import POLICIES
 from ..scheduler.settings import NETWORKS, Settings
@@ -144,8 +146,9 @@ class CalendarPage(QWidget):
         self.first, self.last, self.ranges = _date_box(), _date_box(), QListWidget()
         self.add, self.remove = _button("Add", self._add), _button("Remove", self._remove)
         self.after_sync = QCheckBox(
-            "After each sync, reschedule cards that were answered elsewhere"
+            "After each sync, reschedule cards that were answered without MemAid"
         )
+        self.phones, self.phone_status = QCheckBox("Schedule on phones too"), plain_label()
         self._picked: QListWidgetItem | None = None  # the entry that follows the boxes until Add
         qconnect(self.first.dateChanged, self.last.setMinimumDate)
         for box in (self.first, self.last):
@@ -166,13 +169,18 @@ class CalendarPage(QWidget):
         column.addWidget(self.ranges)
         column.addWidget(
             _heading(
-                "Other devices", "A card answered on a phone keeps the date that Anki gave it."
+                "Other devices",
+                "Phones run no add-ons. To schedule there, MemAid adds a few lines to your custom "
+                "scheduling and one file to your media.",
             )
         )
+        column.addWidget(self.phones)
+        column.addWidget(self.phone_status)
         column.addWidget(self.after_sync)
         column.addWidget(plain_label("An edit made on another device always wins over a move."))
 
     def load(self, settings: Settings) -> None:
+        self.phones.setChecked(settings.phones)
         self.after_sync.setChecked(settings.reschedule_after_sync)
         self._picked = None
         self.ranges.clear()
@@ -182,8 +190,23 @@ class CalendarPage(QWidget):
     def config(self) -> dict[str, Any]:
         return {
             "days_off": [item.data(_DATA) for item in _items(self.ranges)],
+            "phones": self.phones.isChecked(),
             "reschedule_after_sync": self.after_sync.isChecked(),
         }
+
+    def show_phone_status(self, answers: AnswersElsewhere) -> None:
+        total = answers.with_script + answers.without
+        recent = counted(total, "recent answer")
+        text = f"{answers.with_script:,} of {recent} from other devices carried MemAid's state."
+        if not total:
+            text = "No answer has come from another device yet. Sync here, then there, and study."
+        elif not answers.with_script:
+            text += (
+                " Check that media sync is on, here and there, and has finished; that the app is "
+                "AnkiDroid 2.17 or later or a current AnkiMobile, since AnkiWeb runs no script; "
+                "and that custom scheduling code of your own has no error and no early return."
+            )
+        self.phone_status.setText(text)
 
     def _pick(self) -> None:
         if self._picked is None:

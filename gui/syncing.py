@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from aqt import gui_hooks
 from aqt.main import AnkiQt
@@ -42,14 +43,17 @@ def sync_first(mw: AnkiQt, then: Callable[[], None]) -> None:
     mw.on_sync_button_clicked()
 
 
-def follow_sync(session: Session) -> None:
+def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
     session.stored_settings.guard()
     session.learning.refresh()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp, settings = database(session.col).scalar("select ls from col"), session.settings
-    if stamp == session.record.get("synced", 0):
+    is_news = stamp != session.record.get("synced", 0)
+    session.phones.refresh(then_send=just_ran)
+    if not is_news:
         return
+    session.phones.offer_once(lambda: session.save(replace(session.settings, phones=True)))
     if not (settings.enabled and settings.reschedule_after_sync):
         session.record.remember(synced=stamp)
         return

@@ -55,6 +55,11 @@ class Profile:
         self.model = self._trainer.model(self.follower.samples)
         return self.model
 
+    def model_for_tomorrow(self) -> Model:
+        """With today's answers in its trends."""
+        assert self.model
+        return self._trainer.model(self.follower.samples, self.model.today() + 1)
+
     def history(self) -> History:
         return self.follower.samples.history()
 

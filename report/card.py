@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..scheduler.grades import BUTTONS, GOOD
 from ..scheduler.intervals.calibrated_policy import usual_interval
 from ..scheduler.intervals.limits import Limits
 from ..scheduler.model import Model
+from ..scheduler.settings import Settings
 from ..scheduler.table import Floats
 from .blocks import Block, chart, counted, note, series, table, verdict
 
@@ -30,11 +32,15 @@ def _days(days: float) -> str:
 
 def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]) -> str:
     state, aim = decision.now.state, f"{100 * decision.card.retention[0]:g}%"
+    if steps[GOOD] and state.in_review[0]:
+        return "This deck only previews the card, so no answer here changes its interval."
     if steps[GOOD]:
-        return f"Good gives {steps[GOOD]}, because the card has a learning step left."
+        return f"Good gives {steps[GOOD]}, because that is the card's next learning step."
     days, had, gap = decision.intervals.days[0, GOOD], int(state.interval[0]), int(state.gap[0])
     if days >= decision.card.maximum[0]:
         because = f"the deck's maximum interval is {_days(days)}"
+    elif not state.in_review[0] and days <= decision.card.steps[0, int(had > 0)]:
+        because = "a card graduates with no less than its longest step"
     elif not state.in_review[0] and had:
         because = (
             f"you forgot this card at an interval of {_days(had)}, so it has to build up again"
@@ -42,9 +48,9 @@ def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[st
     elif state.in_review[0] and not gap:
         because = "you have already seen this card today, and a repeat adds nothing"
     elif limits.share[0] < 1:
-        because = (
-            f"only {gap:,} of its {_days(had)} have passed, so it earns just part of its growth"
-        )
+        moved = "it was brought forward: " if decision.card.due[0] <= state.day[0] else ""
+        passed = f"only {gap:,} of its {_days(had)} have passed"
+        because = f"{moved}{passed}, so it earns just part of its growth"
     elif not model.policy.aims_at_retention:
         because = "that is what the classic network has learned to give from your grade factors"
     else:
@@ -54,8 +60,16 @@ def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[st
             f"your chance of recall after the usual {_days(usual)} would be {chance}, "
             f"and you aim at {aim}"
         )
-        if had and days >= had and decision.intervals.network_days[0, GOOD] < had:
-            because += ". It gets no less, since a pass always keeps what a card has earned"
+        network_days, factor = decision.intervals.network_days[0, GOOD], model.policy.factors[GOOD]
+        if factor != 1:
+            because += f". Your factor for Good then multiplies it by {factor:.2f}"
+        elif had and days >= had > network_days:
+            because += ". It gets no less, since a pass keeps what a card has earned"
+        elif (network_days > usual) != (recall > decision.card.retention[0]):
+            side = "lower" if network_days > usual else "higher"
+            because += f". That is an aim for all your reviews together, and this card's is {side}"
+    if state.in_review[0] and limits.held[0] < had:
+        because += ". Its interval was set under settings that allowed longer ones"
     return f"Good gives {_days(decision.days[GOOD])}, because {because}."
 
 
@@ -109,6 +123,10 @@ def _steps(
 
     if model.policy.aims_at_retention:
         usual, recall = _asked(decision, model, limits)
+        settings = replace(model.settings, grade_factors=Settings.grade_factors)
+        plain = replace(model, settings=settings).intervals(
+            decision.card, decision.history, decision.now
+        )
         rows = [
             days("1. The usual interval", usual),
             row("2. Your chance of recall by then", (f"{chance:.1%}" for chance in recall)),
@@ -116,7 +134,7 @@ def _steps(
                 f"3. Corrected toward {100 * decision.card.retention[0]:g}%",
                 intervals.network_days[0],
             ),
-            days("4. With growth bounded and buttons apart", intervals.wanted[0] / factors),
+            days("4. With growth bounded and buttons apart", plain.wanted[0]),
             row("5. Your grade factor over its default", (f"× {factor:.2f}" for factor in factors)),
         ]
     else:

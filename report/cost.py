@@ -94,8 +94,8 @@ def reach(desired: float, recall: float) -> str:
             "An interval is at least a day, and grows with each Good."
         )
     return (
-        f"Expect to recall about {recall:.0%}, more than the {100 * desired:g}% that you ask for, "
-        "because an interval grows only so much at a time."
+        f"Expect to recall about {recall:.0%} this year, more than the {100 * desired:g}% you ask "
+        "for. Your intervals need time to grow that long."
     )
 
 

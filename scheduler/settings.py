@@ -29,6 +29,7 @@ class Settings:
     excluded_decks: tuple[int, ...] = ()
     days_off: tuple[tuple[date, date], ...] = ()
     reschedule_after_sync: bool = False
+    phones: bool = False
 
     def overridden(self, config: object) -> Settings:
         """These settings with the keys of a JSON object applied. Any bad key refuses them all."""
@@ -135,4 +136,5 @@ _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
     "excluded_decks": _decks,
     "days_off": _days_off,
     "reschedule_after_sync": _switch,
+    "phones": _switch,
 }

@@ -9,7 +9,7 @@ from memaid.cli.package import ROOT
 
 LAYERS = [
     ["gui", "cli", "api"],
-    ["report"],
+    ["report", "phones"],
     ["learning"],
     ["collection"],
     ["scheduler.model"],
@@ -20,7 +20,9 @@ LAYERS = [
     ["scheduler", "bundled_numpy"],
 ]
 LIBRARIES = {"scheduler": {"numpy"}, "api": {"numpy"}}
-LIBRARIES |= dict.fromkeys(["collection", "learning", "report"], frozenset(["numpy", "anki"]))
+LIBRARIES |= dict.fromkeys(
+    ["collection", "learning", "phones", "report"], frozenset(["numpy", "anki"])
+)
 
 
 def module_name(path):

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..grades import GOOD, HARD, LOWEST_PASS
+from ..grades import AGAIN, EASY, GOOD, HARD, LOWEST_PASS
 from ..history.answers import History
 from ..history.card_state import CardState
 from ..history.cards import Cards
@@ -28,8 +28,9 @@ _USUAL_BY_GRADE = np.array([1, 1, 1, 0.6, 1, 1.3])
 _STEP = 0.85  # of the way along the standard curve
 _TILT, _TILT_DAYS = 0.14, 30
 _SOFTNESS = 0.6  # of the bounds, in log days
-_HARD_RANGE, _EASY_RANGE = (0.5, 0.8), (1.2, 2.0)  # times Good
+_HARD_SPACING, _EASY_SPACING = (0.5, 0.8), (1.2, 2.0)  # times Good
 _USUAL_RETENTION = 0.9
+_RECALL_RANGE, _LEAST_DAYS, _TINY = (0.01, 0.9999), 0.5, 1e-9  # these only keep the numbers finite
 # The powers of a retention's effect by which the bounds move. The least growth rises less, or a
 # low retention would drive weak cards far below it.
 _BOUNDS_SHIFT, _LEAST_SHIFT = 0.65, 0.45
@@ -49,8 +50,14 @@ def usual_interval(before: CardState, grade: Ints, base: Floats) -> Floats:
 
 def correction(*, recall: Floats | float, desired: Floats | float) -> Floats:
     """What to multiply a delay by, if recall after it is `recall` and should be `desired`."""
-    factor: Floats = ((desired**-2 - 1) / (np.clip(recall, 0.01, 0.9999) ** -2 - 1)) ** _STEP
+    factor: Floats = ((desired**-2 - 1) / (np.clip(recall, *_RECALL_RANGE) ** -2 - 1)) ** _STEP
     return factor
+
+
+def retention_scale(retention: Floats) -> Floats:
+    """How far a desired retention moves the bounds."""
+    scale: Floats = correction(recall=_USUAL_RETENTION, desired=retention) ** _BOUNDS_SHIFT
+    return scale
 
 
 def tilted(days: Floats) -> Floats:
@@ -84,21 +91,22 @@ class CalibratedPolicy(Policy):
         stretch, factor = correction(recall=_USUAL_RETENTION, desired=retention), self.factors[GOOD]
         least = limits.base * np.minimum(stretch**_BOUNDS_SHIFT, stretch**_LEAST_SHIFT)
         # An early review keeps the interval, and earns only its share of the growth.
-        kept, share = (1 - limits.share) * limits.held / factor, np.maximum(limits.share, 1e-9)
-        most = np.maximum((limits.good_cap / factor - kept) / share, 0.5)
-        bounded = kept + limits.share * softly_within(good, np.clip(least, 0.5, most), most)
+        kept, share = (1 - limits.share) * limits.held, limits.share
+        most = np.maximum((limits.good_cap - kept) / np.maximum(share * factor, _TINY), _LEAST_DAYS)
+        earned = share * softly_within(good, np.clip(least, _LEAST_DAYS, most), most)
 
-        hard_days = bounded * np.clip(hard / good, *_HARD_RANGE)
-        hard_days = np.maximum(hard_days, np.minimum(limits.held / factor, HARD_RANGE[1] * bounded))
-        if self.grades[HARD] < LOWEST_PASS:
-            hard_days = hard
-        easy_days = bounded * np.clip(easy / good, *_EASY_RANGE) ** limits.share
-        wanted: Floats = np.column_stack([again, hard_days, bounded, easy_days]) * self.factors
+        plain = kept + earned  # Good before its factor
+        keeps = np.minimum(limits.held, HARD_RANGE[1] ** limits.spacing * plain)
+        if self.grades[HARD] >= LOWEST_PASS:
+            hard = np.maximum(plain * np.clip(hard / good, *_HARD_SPACING), keeps)
+        easy = plain * (np.clip(easy / good, *_EASY_SPACING) * self.factors[EASY]) ** share
+        wanted: Floats = np.column_stack(
+            [again * self.factors[AGAIN], hard * self.factors[HARD], kept + earned * factor, easy]
+        )
         return wanted
 
     def _retention_scale(self, retention: Floats) -> Floats:
-        scale: Floats = correction(recall=_USUAL_RETENTION, desired=retention) ** _BOUNDS_SHIFT
-        return scale
+        return retention_scale(retention)
 
     def levelled(self, history: History, *, gradually: bool) -> Network:
         """The tilt, the bounds and whole days all pull the average review away from the desired

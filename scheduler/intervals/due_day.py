@@ -18,7 +18,7 @@ CardsDue = Callable[[int, int], Mapping[int, int]]
 """Cards due on each day from a first to a last day. Days with none may be left out."""
 
 # Anki's fuzz: one day, plus a share of the days that fall in each of these bands.
-_FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, math.inf, 0.05))
+_FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, 1e9, 0.05))
 # Later days have had less time to fill up. Uncorrected, they would always look the lightest,
 # and every interval would stretch. Tuned with tools/bench/balance.py.
 _LOAD_TILT = 0.42
@@ -26,6 +26,8 @@ _APART = 1.12  # the least ratio between the days of two buttons
 _LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
 _LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
+_EMPTY_DAY = 0.5  # the load of a day with no cards, so that easy days count on it too
+_NOISE = (2654435761, 40503, 1_000_003)
 _MOST_CANDIDATES = 14  # in a row, out of a wide fuzz range
 
 
@@ -58,6 +60,7 @@ class Buttons(NamedTuple):
     shortest: Sequence[int]
     longest: Sequence[int]
     maximum: int
+    spacing: float
     seed: int
 
 
@@ -133,7 +136,7 @@ class Calendar:
         def cost(interval: int) -> float:
             day = answered + interval
             tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
-            busy = (load.get(day, 0) * tilt + 0.5 + _noise(seed, day)) / self.capacity(day)
+            busy = (load.get(day, 0) * tilt + _EMPTY_DAY + _noise(seed, day)) / self.capacity(day)
             for sibling in siblings:
                 busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
             return busy
@@ -148,12 +151,12 @@ class Calendar:
         if button > GOOD:
             left = max(self.candidates(self.request_for(button - 1, buttons)))
             least, in_order = (
-                min(max(least, math.ceil(left * _APART)), most),
+                min(max(least, math.ceil(left * _APART**buttons.spacing)), most),
                 (left, buttons.maximum),
             )
         elif button < GOOD:
             right = min(self.candidates(self.request_for(button + 1, buttons)))
-            most, in_order = max(min(most, int(right / _APART)), 1), (1, right)
+            most, in_order = max(min(most, int(right / _APART**buttons.spacing)), 1), (1, right)
         soft = (min(least, most), most)
         return DayRequest(buttons.answered, buttons.days[button], soft, in_order, buttons.seed)
 
@@ -183,5 +186,6 @@ def _clamp(value: int, bounds: tuple[int, int]) -> int:
 
 def _noise(seed: int, day: int) -> float:
     """A repeatable number in [0, 1), which does the work of fuzz where loads are equal."""
-    mixed = (seed * 2654435761 + day * 40503) % 1_000_003
-    return mixed * mixed * 2654435761 % 1_000_003 / 1_000_003
+    by_seed, by_day, prime = _NOISE
+    mixed = (seed * by_seed + day * by_day) % prime
+    return mixed * mixed * by_seed % prime / prime

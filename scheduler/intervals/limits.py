@@ -18,6 +18,9 @@ MOST_GROWTH = 6.0
 LONGEST_FIRST = 10.0  # days, for Good at graduation
 LAPSE_SHARE, LAPSE_MOST = 0.5, 0.8  # of the forgotten interval: as a rule, and at the very most
 HARD_RANGE, EASY_RANGE = (0.5, 0.88), (1.12, 2.0)  # times Good
+# Until this share of an interval has passed, the passing buttons draw together. Otherwise daily
+# cramming would multiply the interval with each Easy, and cut it with each Hard.
+_FULLY_APART = 0.05
 _OVERDUE_SOFTENING = 8  # days; without it, a short holiday would hardly count for a young card
 
 
@@ -36,6 +39,7 @@ class Limits(Table):
     held: Floats  # a review card's interval, less any tightening of the settings since it was set
     base: Floats  # what a pass builds on: that, or the time survived if it is longer
     share: Floats  # of a review card's interval that has passed
+    spacing: Floats  # the power of the usual ratios between buttons that applies, 0 to 1
     good_floor: Floats
     good_cap: Floats
     lapse_cap: Floats  # for a failing button
@@ -63,8 +67,8 @@ class Limits(Table):
         # After a lapse a card gets less than it forgot, unless it has since survived that long.
         forgotten = np.where(state.interval > 0, state.interval, LONGEST_FIRST)
         lapse_cap, lapse_most = scale * LAPSE_SHARE * forgotten, np.floor(LAPSE_MOST * forgotten)
-        cap = np.where(relearning, np.minimum(lapse_cap, lapse_most), cap)
-        easy_cap = np.minimum(np.maximum(lapse_most, survived / LAPSE_MOST), forgotten - 1)
+        cap = np.where(relearning, np.minimum(lapse_cap, HARD_RANGE[1] * lapse_most), cap)
+        easy_cap = np.maximum(lapse_most, survived / LAPSE_MOST)
         easy_cap = np.where(relearning & (survived < forgotten), easy_cap, np.inf)
         easy_cap = np.where(in_review & (state.gap == 0), held, easy_cap)  # a repeat adds nothing
 
@@ -74,6 +78,7 @@ class Limits(Table):
             held=held,
             base=base,
             share=share,
+            spacing=np.minimum(share / _FULLY_APART, 1),
             good_floor=floor,
             good_cap=np.maximum(np.floor(cap), floor),
             lapse_cap=lapse_cap,
@@ -104,12 +109,14 @@ class Limits(Table):
             return cap
 
         good = bound(GOOD, self.good_floor, self.good_cap)
-        apart = np.maximum(np.ceil(EASY_RANGE[0] * good), good + 1)
+        apart = np.maximum(np.ceil(EASY_RANGE[0] ** self.spacing * good), good + 1)
         most = np.maximum(EASY_RANGE[1] * max(room[EASY], 1) * good, apart + 1)
         bound(EASY, apart, np.maximum(np.minimum(most, np.rint(self.easy_cap)), good))
-        most = np.maximum(HARD_RANGE[1] * good, self.step)
+        most = np.maximum(HARD_RANGE[1] ** self.spacing * good, self.step)
         if passing[HARD]:
-            least = HARD_RANGE[0] * min(room[HARD], 1) * good
+            least = (HARD_RANGE[0] * min(room[HARD], 1)) ** self.spacing * good
+            # Unless its factor is lowered, an early pass brings the card no nearer.
+            least = np.maximum(least, min(factors[HARD], 1) * (1 - self.share) * self.held)
             hard = bound(HARD, np.maximum(least, self.step), most)
         else:
             hard = bound(HARD, 1, np.minimum(most, lapse_cap(HARD)))

@@ -35,17 +35,25 @@ class Intervals(Table):
     days: Ints  # within the limits, before the due day is chosen
     shortest: Ints  # the limits, which the choice of day must keep too
     longest: Ints
+    spacing: Floats  # [card]; as in `Limits`
 
     @classmethod
     def exactly(cls, days: Ints, shortest: Ints | int = 1) -> Intervals:
         """Those of another scheduler, for the choice of day."""
         ones = np.ones_like(days)
-        return cls(1.0 * days, 1.0 * days, days, ones * shortest, ones * LONGEST_INTERVAL)
+        return cls(
+            1.0 * days,
+            1.0 * days,
+            days,
+            ones * shortest,
+            ones * LONGEST_INTERVAL,
+            np.zeros(len(days)),
+        )
 
     def buttons(self, day: Ints, cards: Cards) -> list[Buttons]:
         """What the choice of day needs of each card, answered on that day."""
         seed = cards.id % 1_000_003 + day
-        columns = day, self.days, self.shortest, self.longest, cards.maximum, seed
+        columns = day, self.days, self.shortest, self.longest, cards.maximum, self.spacing, seed
         return list(map(Buttons, *(column.tolist() for column in columns)))
 
 
@@ -97,7 +105,7 @@ class Policy(ABC):
         wanted = self._wanted(network_days, limits, retention)
         shortest, longest = limits.ranges(wanted, self.factors, self.grades >= LOWEST_PASS)
         days = np.clip(np.rint(wanted), shortest, longest).astype(np.int64)
-        return Intervals(network_days, wanted, days, shortest, longest)
+        return Intervals(network_days, wanted, days, shortest, longest, limits.spacing)
 
     @abstractmethod
     def _network_days(

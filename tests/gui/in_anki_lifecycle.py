@@ -223,6 +223,14 @@ def old_scheduler(anki):
     still_schedules(anki)
 
 
+def first_start_with_fsrs_at_97(anki, card):
+    anki.learnt()
+    anki.study("Strict")
+    assert press(anki, 3).ivl > 100
+    set_options(anki.col, "Strict", desiredRetention=0.99)
+    assert anki.session.decide(card, anki.session.model).days[2] < 100
+
+
 def config_edited_then_updated(anki, addon):
     anki.learnt()
     path = Path(anki.mw.addonManager.addonsFolder("memaid_anki"), "config.json")
@@ -250,7 +258,8 @@ def link_up(anki, url, phone_path):
 def answer_on_phone(url, phone_path, card):
     """Returns a due day far too late."""
 
-    def far_off(states, _card):
+    def far_off(states, card):
+        card.timer_started -= 5
         states.good.normal.review.scheduled_days = 5000
 
     phone = Device(phone_path, url)

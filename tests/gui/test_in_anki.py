@@ -11,7 +11,7 @@ import in_anki_reviewer as reviewer
 import in_anki_windows as windows
 import pytest
 from anki.collection import Collection
-from cards import add_review, all_cards
+from cards import add_review, all_cards, set_options
 
 from memaid.cli import offline_anki
 from memaid.cli.main import main
@@ -183,6 +183,16 @@ def test_the_v1_scheduler_gets_a_word_about_upgrading(anki):
     with closing(Collection(str(anki.collection))) as col:
         col.set_config("schedVer", 1)
     anki.run(lifecycle.old_scheduler)
+
+
+def test_a_retention_that_fsrs_already_had_is_no_change_of_settings(anki):
+    with closing(Collection(str(anki.collection))) as col:
+        col.set_config("fsrs", True)
+        set_options(col, "Strict", desiredRetention=0.97)
+        weak = {"past": ((1, 1), (1, 1), (1, 1), (2, 3)), "interval": 100}
+        add_review(col, "Strict", **weak)
+        card = add_review(col, "Strict", elapsed=99, **weak)
+    anki.run(lifecycle.first_start_with_fsrs_at_97, card)
 
 
 def test_an_update_keeps_an_edited_config_file(anki, addon):

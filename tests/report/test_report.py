@@ -117,7 +117,7 @@ def test_a_card_is_explained_by_a_sentence_and_then_its_steps(col, kind):
         (add_review(col, "Capped"), "maximum interval is 21 days", "20 days"),
         (add_review(col, past=None), usual, "does not hold"),
         (lapsed, "forgot this card at an interval of 20 days", "before the lapse"),
-        (add_new(col), "Good gives <10m, because the card has a learning step", "is new"),
+        (add_new(col), "Good gives <10m, because that is the card's next learning", "is new"),
     ]:
         made, steps = decision(col, card, settings), step_labels(col, card)
         first, second, table, *_ = explain(made, profile_for(col, settings).model, steps)

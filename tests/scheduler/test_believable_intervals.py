@@ -147,7 +147,22 @@ def test_a_repeat_on_the_same_day_adds_nothing(policy, buttons):
     state = states("review", lateness=0)
     for retention in (0.8, 0.9):
         days = buttons(with_factor(policy, 5, 2), state, retention=retention)
-        assert np.array_equal(days[GOOD:], [state.interval] * 2)
+        assert np.array_equal(days[HARD:], [state.interval] * 3)
+
+
+@pytest.mark.parametrize(("button", "least", "most"), [(HARD, 50, 170), (EASY, 100, 250)])
+def test_daily_cramming_neither_multiplies_nor_wipes_out_an_interval(policy, button, least, most):
+    state = replace(states("review")[:50], interval=np.full(50, 100), gap=np.full(50, 1))
+    for _ in range(14):
+        state = replace(state, interval=buttons_of(with_factor(policy, 5, 1.7), state)[button])
+    assert least < state.interval.min()
+    assert state.interval.max() < most or not policy.aims_at_retention
+
+
+def test_goods_factor_does_not_shorten_an_early_hard():
+    policy, state = random_policy("calibrated", 0), states("review", lateness=0.3)
+    usual, raised = (buttons_of(with_factor(policy, 4, times), state)[HARD] for times in (1, 2))
+    assert np.all(raised >= 0.99 * usual - 1)
 
 
 def test_a_pass_keeps_the_interval_and_hard_is_a_pass(policy, buttons):
@@ -159,7 +174,8 @@ def test_a_pass_keeps_the_interval_and_hard_is_a_pass(policy, buttons):
 
 
 def test_the_buttons_are_clearly_apart(policy, buttons):
-    again, hard, good, easy = buttons(policy, states("review", shortest=7))
+    state = states("review", shortest=7)
+    again, hard, good, easy = buttons(policy, state[state.gap >= state.interval / 20])
     roomy = easy < LONGEST_INTERVAL
     assert np.all((again < hard) & (hard <= 0.9 * good) & (good <= 3 * hard))
     assert np.all(easy[roomy] >= 1.1 * good[roomy])

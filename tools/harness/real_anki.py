@@ -11,9 +11,11 @@ import importlib
 import json
 import os
 import re
+import select
 import subprocess
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -89,6 +91,8 @@ class RealAnki:
 
 def _play(job: dict[str, Any]) -> None:
     faulthandler.dump_traceback_later(job["timeout"], exit=True, file=sys.__stderr__ or 2)
+    if "FAKETIME" in os.environ:  # libfaketime breaks the system call behind Python's own sleep
+        vars(time)["sleep"] = lambda seconds: select.select([], [], [], seconds)
     aqt: Any = importlib.import_module("aqt")  # first, for Anki's modules import each other
     sys.path.insert(0, str(Path(job["file"]).parent))
     scenario = getattr(importlib.import_module(Path(job["file"]).stem), job["function"])

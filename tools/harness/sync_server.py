@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,12 +15,13 @@ USERS = ("one", "two")
 
 
 @contextmanager
-def running_server(folder: Path) -> Iterator[str]:
+def running_server(folder: Path, environment: Mapping[str, str] | None = None) -> Iterator[str]:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     variables = {f"SYNC_USER{n}": f"{user}:secret" for n, user in enumerate(USERS, start=1)}
     variables |= {"SYNC_HOST": "127.0.0.1", "SYNC_PORT": str(port), "SYNC_BASE": str(folder)}
+    variables |= environment or {}
     command = [sys.executable, "-m", "anki.syncserver"]
     with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL) as server:
         try:

@@ -1,0 +1,129 @@
+"""Keeps the script for phones installed and fresh while `phones` is on, and offers it once."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from aqt.qt import QMessageBox, QTimer, qconnect
+
+from ..collection.custom_scheduling import set_loader
+from ..learning.profile import Profile
+from ..phones.publishing import publish, withdraw_file
+from ..phones.status import answers_elsewhere
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history.days import now_ms
+from ..scheduler.model import Model
+from .background import BackgroundLearning
+from .notices import show_message
+from .profile_record import ProfileRecord
+from .profile_settings import ProfileSettings
+from .worker import LatestJob
+
+_LEAST_DELAY = 2.0  # seconds of quiet before the file is made again
+_DELAY_PER_EXPORT = 60  # so that on a large collection it takes little of the time
+_CLOSING_WAIT = 10
+_OFFER = (
+    "You also study on another device, where Anki sets the intervals. MemAid can schedule there "
+    "too, on AnkiDroid and AnkiMobile: it adds a few lines to your custom scheduling and one file "
+    "to your media, and changes no card. The switch is in Tools → MemAid → Settings."
+)
+
+
+class PhoneLink:
+    def __init__(
+        self, learning: BackgroundLearning, record: ProfileRecord, settings: ProfileSettings
+    ) -> None:
+        self._learning, self._record, self._settings = learning, record, settings
+        self._mw, self._col = learning.worker.mw, learning.worker.col
+        self._job, self._delay = LatestJob(), _LEAST_DELAY
+        self._timer = QTimer()
+        self._timer.setSingleShot(True)
+        qconnect(self._timer.timeout, self._export)
+        self._send_when_written = False
+
+    def note_change(self) -> None:
+        """After anything that may have changed the cards, the options or the loader."""
+        if self._keep_loader():
+            self._timer.start(round(1000 * self._delay))
+
+    def refresh(self, *, then_send: bool = False) -> None:
+        if self._keep_loader():
+            self._send_when_written |= then_send
+            self._export()
+
+    def before_sync(self) -> None:
+        """Anki disables its window to close, and then no later sync can carry the file."""
+        if self._keep_loader() and not self._mw.isEnabled():
+            self._timer.stop()
+            self._learning.wait_for(partial(self._publish, no_progress), _CLOSING_WAIT)
+
+    def withdraw(self) -> None:
+        self.stop()
+        set_loader(self._col, present=False)
+        withdraw_file(self._col)
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._job.cancel()
+
+    def offer_once(self, accept: Callable[[], object]) -> None:
+        def look(profile: Profile, model: Model) -> int:
+            if model.settings.phones or not model.settings.enabled:
+                return 0
+            return answers_elsewhere(
+                self._col, profile.history(), since=self._record.get("since")
+            ).without
+
+        def offer(answers: int) -> None:
+            if answers and not self._record.get("phones_offered"):
+                self._record.remember(phones_offered=True)
+                box = show_message(self._mw, _OFFER, is_warning=False)
+                box.setStandardButtons(QMessageBox.StandardButton.NoButton)
+                box.addButton("Not Now", QMessageBox.ButtonRole.RejectRole)
+                if yes := box.addButton("Schedule There Too", QMessageBox.ButtonRole.AcceptRole):
+                    qconnect(yes.clicked, lambda: accept())
+
+        if not self._record.get("phones_offered"):
+            self._learning.run(look, offer, thorough=False)
+
+    def _keep_loader(self) -> bool:
+        """Returns whether phones are on. A sync or the deck options can bring back older code."""
+        settings, since = self._settings.read(), self._record.get("phones_since")
+        if settings.enabled and settings.phones:
+            self._record.remember(
+                phones_offered=True, phones_since=since or now_ms(), phones_used=True
+            )
+            set_loader(self._col, present=True)
+            return True
+        if self._record.get("phones_used"):  # if never here, the file is another desktop's business
+            self._record.remember(phones_since=None)
+            self.withdraw()
+        return False
+
+    def _export(self) -> None:
+        if not self._col.db:
+            return
+        self._timer.stop()
+        progress = self._learning.worker.progress(cancel=(cancel := self._job.start()), gently=True)
+        self._learning.run(
+            partial(self._publish, progress), self._send, thorough=False, cancel=cancel
+        )
+
+    def _publish(self, progress: Progress, profile: Profile, _model: Model) -> bool:
+        began, model = time.monotonic(), profile.model_for_tomorrow()
+        changed = publish(
+            self._col, model, profile.history(), author=self._record.get("id"), progress=progress
+        )
+        self._delay = max(_LEAST_DELAY, _DELAY_PER_EXPORT * (time.monotonic() - began))
+        return changed
+
+    def _send(self, changed: bool) -> None:
+        """The sync that has just run started on the media before the file was ready."""
+        wanted, self._send_when_written = self._send_when_written and changed, False
+        if wanted and self._mw.media_syncer.is_syncing():
+            self._send_when_written = True
+            self._mw.progress.single_shot(500, lambda: self._send(True), False)
+        elif wanted and self._mw.col is self._col and self._mw.isEnabled():
+            self._mw.media_syncer.start()

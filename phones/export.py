@@ -1,0 +1,160 @@
+"""Makes the one media file: the script, the weights, each deck's settings and each card's state."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from ..collection import marker
+from ..collection.presets import Preset
+from ..scheduler import grades
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history import cards as cards_module
+from ..scheduler.history import days
+from ..scheduler.history.answers import History
+from ..scheduler.history.card_state import CardState
+from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.trends import Trends
+from ..scheduler.intervals import calibrated_policy, due_day, limits
+from ..scheduler.model import Model
+from ..scheduler.networks import classic
+from ..scheduler.networks.calibrated import curve, recurrence
+from ..scheduler.networks.calibrated.inputs import COLUMN, Inputs
+from ..scheduler.table import Floats, Ints
+from . import state_text
+
+LIFETIME = 60  # days
+LARGEST_FILE = 1_950_000  # bytes
+_LOAD_DAYS = 400
+# Read at once, because an update replaces the file under the modules that it must match.
+_SCRIPT = Path(__file__).with_name("script.js").read_text(encoding="utf-8")
+_MIRRORED = (
+    *(grades, days, cards_module, classic, curve, recurrence),
+    *(limits, calibrated_policy, due_day, marker, state_text),
+)
+
+
+def phone_file(
+    model: Model,
+    history: History,
+    cards: Cards,
+    *,
+    decks: Mapping[str, tuple[int, Preset]],
+    today: int,
+    progress: Progress = no_progress,
+) -> str:
+    """`cards` and `decks`, by name, are those that MemAid schedules.
+
+    The model's trends must hold today's answers too, for the days to come.
+    """
+    network = model.policy.network
+    presets = sorted({preset.id for _, preset in decks.values()})
+    deck_ids = np.array([deck for deck, _ in decks.values()] or [0])
+    trends = [_trend_inputs(model.trends, deck_ids, day) for day in (today, today + 1)]
+    paces = model.policy.pace(np.array([preset.retention for _, preset in decks.values()]))
+    content = {
+        "constants": _constants(),
+        "day": today,
+        "expires": today + LIFETIME,
+        "epochDay": date(1970, 1, 1).toordinal(),
+        "rolloverHour": model.rollover_hour,
+        "network": network.kind,
+        "kin": state_text.kin_of(network),
+        "weights": {name: array.round(5) for name, array in network.weights.items()},
+        "level": network.level,
+        "grades": model.policy.grades,
+        "factors": model.policy.factors,
+        "daysOff": sorted(day for day in due_day.days_in(model.settings.days_off) if day >= today),
+        "trends": [overall for overall, _ in trends],
+        "loads": [_load(cards[cards.preset == preset], today) for preset in presets],
+        "decks": [
+            [
+                name,
+                {
+                    "retention": preset.retention,
+                    "pace": paces[k],
+                    "maximum": preset.maximum,
+                    "steps": preset.steps,
+                    "easyDays": preset.easy_days,
+                    "load": presets.index(preset.id),
+                    "recall": [by_deck[k] for _, by_deck in trends],
+                },
+            ]
+            for k, (name, (_, preset)) in enumerate(decks.items())
+        ],
+        "fields": state_text.FIELDS[network.kind],
+        "rowWidth": state_text.KEY_WIDTH
+        + state_text.PACE_WIDTH
+        + sum(f.width for f in state_text.FIELDS[network.kind]),
+    }
+    room = (LARGEST_FILE - len(_text(content))) // cast(int, content["rowWidth"])
+    return _text(
+        content
+        | {"table": _table(model, history, cards, today=today, room=room, progress=progress)},
+    )
+
+
+def _text(content: Mapping[str, object]) -> str:
+    # JSON in ASCII is a JavaScript value, in which a deck's name can only be text.
+    data = json.dumps(content, separators=(",", ":"), default=lambda value: value.tolist())
+    return (
+        f"globalThis.memaidPhone = (() => {{\n{_SCRIPT}\nreturn memaidScheduler({data});\n}})();\n"
+    )
+
+
+def _constants() -> dict[str, object]:
+    """Those that the script names as `C.NAME`, from the modules that it repeats."""
+    known = {
+        name.lstrip("_"): value for module in _MIRRORED for name, value in vars(module).items()
+    }
+    return {name: known[name] for name in sorted(set(re.findall(r"\bC\.([A-Z_]+)", _SCRIPT)))}
+
+
+def _trend_inputs(trends: Trends, decks: Ints, day: int) -> tuple[dict[str, object], Floats]:
+    """The network's inputs that describe the person, and for each deck its own."""
+
+    def inputs(deck: Ints, grade: Ints, *, first: bool = False, gap: int = 0) -> Floats:
+        state = replace(CardState.unseen(len(deck)), deck=deck, day=0 * deck + day)
+        state = replace(state, first=state.first & first, gap=state.gap + gap)
+        return Inputs.at(state, grade, trends).scaled.round(4)
+
+    grade = np.array(grades.GRADES)
+    occasions = [
+        inputs(0 * grade, grade, first=True),
+        inputs(0 * grade, grade, gap=1),
+        inputs(0 * grade, grade),
+    ]
+    overall = {
+        "recall": occasions[0][0, [COLUMN["overall_recall"], COLUMN["recent_recall"]]],
+        "gradeShares": [one[:, COLUMN["grade_share"]] for one in occasions],
+    }
+    return overall, inputs(decks, 0 * decks)[:, COLUMN["deck_recall"]]
+
+
+def _load(cards: Cards, today: int) -> Ints:
+    wait = cards.due[cards.in_review & ~cards.suspended] - today
+    return np.bincount(wait[(wait >= 0) & (wait < _LOAD_DAYS)])
+
+
+def _table(
+    model: Model, history: History, cards: Cards, *, today: int, room: int, progress: Progress
+) -> str:
+    """All cards but the new ones, or as many as there is room for, those due soonest first."""
+    cards = cards[~cards.is_new]
+    order = np.lexsort([-cards.due, np.maximum(cards.due, today), cards.suspended])
+    cards, network = cards[order[: max(room, 0)]], model.policy.network
+    now = CardsToday.of(cards, history, today)
+    progress(0.0)
+    memory = network.remember(history, now.last_rows, model.trends)
+    slowness = Inputs.at(now.state, 0 * cards.id, model.trends).scaled[:, COLUMN["slowness"]]
+    rows = state_text.table_rows(
+        network, cards=cards, state=now.as_left, slowness=slowness, memory=memory
+    )
+    return rows.tobytes().decode()

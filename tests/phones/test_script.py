@@ -1,0 +1,193 @@
+"""The shipped script, in Node, beside the Python that it repeats."""
+
+import json
+import random
+from collections import Counter
+from dataclasses import replace
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cards import add_review, all_cards, answer_without_memaid, set_options
+from planning import DEFAULTS, decision, profile_for, propose
+
+from memaid.collection.cards import read_scheduled_cards
+from memaid.collection.custom_scheduling import set_loader
+from memaid.collection.moving import move_cards
+from memaid.collection.reschedule import Scope
+from memaid.phones import export
+from memaid.phones.publishing import FILE_NAME, publish
+from memaid.phones.status import answers_elsewhere
+from memaid.scheduler.grades import GOOD
+from memaid.scheduler.history.cards import CardsToday
+from memaid.scheduler.history.days import DAY_MS, now_ms
+from memaid.scheduler.intervals.due_day import days_in
+from memaid.scheduler.intervals.tracker import CardTracker
+from memaid.scheduler.intervals.workload import Workload
+from memaid.scheduler.settings import NETWORKS, Settings
+
+from harness.phone import PhoneCard, running_phone
+
+TODAY = date.today()
+KINDS = ("new", "learning", "review", "relearning")
+UNUSUAL = {
+    "button_grades": {"again": 0, "hard": 2},
+    "grade_factors": [0.8, 0.55, 0.6, 0.85, 0.8, 1.6],
+    "desired_retention": 0.95,
+    "days_off": [[str(TODAY + timedelta(20)), str(TODAY + timedelta(33))]],
+}
+
+
+def published(col, settings=DEFAULTS, *, author="one", train=False):
+    profile = profile_for(col, settings, train=train)
+    model = profile.model_for_tomorrow()
+    return model, profile.history(), publish(col, model, profile.history(), author=author)
+
+
+def file_of(col):
+    return Path(col.media.dir(), FILE_NAME)
+
+
+def on_phone(col, card_id):
+    card = col.get_card(card_id)
+    data = json.loads(card.custom_data or "{}")
+    return PhoneCard(card.id, col.decks.name(card.did), card.reps, KINDS[card.type], card.ivl, data)
+
+
+@pytest.mark.parametrize("config", [{}, UNUSUAL], ids=["defaults", "unusual"])
+@pytest.mark.parametrize("network", NETWORKS)
+def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col, network, config):
+    col, dice = demo_col, random.Random(0)
+    settings = DEFAULTS.overridden(config | {"network": network})
+    set_options(col, "Binary", rev={"maxIvl": 90}, easyDaysPercentages=[1, 1, 0.5, 1, 1, 0, 1])
+    set_options(col, "Arithmetic::Squares", new={"delays": [10, 2880]}, lapse={"delays": [1440]})
+    ids = dice.sample(col.find_cards(""), 120)
+    ids += [add_review(col, past=None, elapsed=days) for days in (5, 20, 50)]
+    for card in ids[:30]:
+        answer_without_memaid(col, card, dice.choice([1, 3]))
+    model, history, _ = published(col, settings, train=True)
+    cards, today = read_scheduled_cards(col, model), model.today()
+    tracker = CardTracker(
+        model.policy,
+        model.predictor,
+        cards=cards,
+        as_left=CardsToday.of(cards, history, today).as_left,
+        history_of=lambda _: history,
+    )
+    workload, phone_cards = (
+        Workload(cards, today, days_in(settings.days_off)),
+        [on_phone(col, c) for c in ids],
+    )
+    close, same_day, seen = [], [], Counter()
+    with running_phone(file_of(col)) as phone:
+        for wait in (0, 0, 1, 3, 3, 10, 25, 25, 55):
+            workload.begin_day(day := today + wait)
+            for card in dice.sample(phone_cards, 70):
+                which = cards.id.searchsorted([card.id])
+                shown, ours = (
+                    phone.show(card, now_ms() + wait * DAY_MS),
+                    tracker.intervals(which, day),
+                )
+                close += [
+                    abs(a - b) <= max(1, 0.03 * b)
+                    for a, b in zip(shown.intervals, ours.days[0], strict=True)
+                ]
+                (buttons,) = ours.buttons(np.array([day]), cards[which])
+                if shown.intervals == buttons.days and max(buttons.days) < 300:
+                    chosen = workload.calendar(which[0]).choose_for_buttons(buttons)
+                    same_day += [a == b for a, b in zip(shown.days, chosen, strict=True) if a]
+                seen[card.kind] += 1
+                phone.press(card, shown, button := dice.choice([0, 1, 2, 2, 2, 3]))
+                tracker.answer(which, day, np.array([button]), np.array([shown.days[button]]))
+    assert min(seen[kind] for kind in KINDS) > 10
+    assert np.mean(close) >= 0.99
+    assert len(same_day) > 500
+    assert np.mean(same_day) >= 0.99
+
+
+def test_whatever_it_cannot_be_sure_of_is_left_to_anki(col):
+    known, hidden = add_review(col), add_review(col, "Off::Below")
+    published(col, Settings(excluded_decks=(col.decks.id("Off"),)))
+    card, now = on_phone(col, known), now_ms()
+    with running_phone(file_of(col)) as phone:
+        assert not phone.show(on_phone(col, hidden), now)
+        assert not phone.show(replace(card, deck="Made on the phone"), now)
+        assert not phone.show(replace(card, data={"x": "y" * 40}), now)
+        assert not phone.show(card, now + 61 * DAY_MS)
+        shown = phone.show(replace(card, data={"v": "reschedule"}), now + 60 * DAY_MS)
+        assert [data["v"] for data in shown.data] == ["reschedule"] * 4
+        phone.press(card, phone.show(card, now), GOOD)
+        assert phone.show(card, now)
+        assert not phone.show(replace(card, answers=card.answers + 1), now)  # answered without it
+        assert not phone.show(replace(card, data={"memaid": card.data["memaid"][:-3]}), now)
+    published(col, Settings(network="classic"))
+    with running_phone(file_of(col)) as phone:
+        assert not phone.show(card, now)
+
+
+def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
+    strict = Settings(desired_retention=0.95)
+    card = on_phone(col, add_review(col))
+    published(col, strict)
+    with running_phone(file_of(col)) as phone:
+        shown = phone.show(card, now_ms())
+
+    def as_on_phone(states, _card):
+        states.good.normal.review.scheduled_days = shown.days[GOOD]
+        states.good.custom_data = json.dumps(shown.data[GOOD], separators=(",", ":"))
+
+    answer_without_memaid(col, card.id, 3, as_on_phone)
+    profile = profile_for(col, strict)
+    assert answers_elsewhere(col, profile.history(), since=0) == (1, 0)
+    assert decision(col, card.id, strict).paces[0] == shown.data[GOOD]["memaidP"][1] < 100
+    assert not len(propose(col, profile, strict, Scope()).moves(1))
+    assert move_cards(col, propose(col, profile, Settings(desired_retention=0.7), Scope()), 1).moved
+    assert on_phone(col, card.id).data == shown.data[GOOD]
+
+
+def test_the_file_holds_no_card_text_and_deck_names_stay_text(col):
+    names = ['"]); throw 1; //', "</script>\u2028é\\", "__proto__"]
+    cards = [add_review(col, name, text="a secret") for name in names]
+    before = all_cards(col)
+    published(col)
+    assert all_cards(col) == before
+    assert "secret" not in file_of(col).read_text(encoding="ascii")
+    with running_phone(file_of(col)) as phone:
+        assert all(phone.show(on_phone(col, card), now_ms()) for card in cards)
+
+
+def test_a_file_short_of_room_holds_the_cards_due_soonest(demo_col, monkeypatch):
+    monkeypatch.setattr(export, "LARGEST_FILE", 80_000)
+    published(demo_col)
+    assert 79_000 < file_of(demo_col).stat().st_size < 80_200
+    by_due = demo_col.db.list("select id from cards where type = 2 order by due")
+    with running_phone(file_of(demo_col)) as phone:
+        held = [bool(phone.show(on_phone(demo_col, card), now_ms())) for card in by_due[::20]]
+    assert held == sorted(held, reverse=True)
+    assert 10 < sum(held) < len(held)
+
+
+def test_a_second_desktop_rewrites_the_file_only_when_it_knows_more(demo_col):
+    card = add_review(demo_col)
+    assert published(demo_col)[2]
+    assert not published(demo_col)[2]
+    assert not published(demo_col, author="two", train=True)[2]
+    behind = demo_col.mod
+    answer_without_memaid(demo_col, card, 3)
+    assert published(demo_col, author="two")[2]
+    demo_col.undo()
+    demo_col.db.execute("update col set mod = ?", behind)  # the first has not synced that answer
+    assert not published(demo_col)[2]
+
+
+@pytest.mark.parametrize("own", ["", "// mine", "states.good = 1;\r\n\n  ", "é /* MemAid */\n"])
+def test_a_persons_own_code_is_kept_byte_for_byte(col, own):
+    col.set_config("cardStateCustomizer", own)
+    for _ in range(2):
+        set_loader(col, present=True)
+        code = col.get_config("cardStateCustomizer")
+        assert code.startswith(own)
+        assert code.count(FILE_NAME) == 1
+    set_loader(col, present=False)
+    assert col.get_config("cardStateCustomizer") == own

@@ -1,0 +1,83 @@
+"""An exported phone file running in Node, with each card's state as Anki would keep it."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from memaid.scheduler.grades import BUTTONS
+
+
+@dataclass
+class PhoneCard:
+    id: int
+    deck: str
+    answers: int = 0
+    kind: str = "new"  # or learning, review or relearning
+    interval: int = 0
+    data: dict[str, Any] = field(default_factory=dict)
+
+    def kinds_after(self) -> list[str]:
+        """With Anki's default steps."""
+        step = "learning" if self.kind in ("new", "learning") else "relearning"
+        hard = "review" if self.kind == "review" else step
+        return [step, hard, step if self.kind == "new" else "review", "review"]
+
+
+class Shown(NamedTuple):
+    intervals: list[int]  # before the choice of day
+    days: list[int]  # 0 for a step
+    data: list[dict[str, Any]]
+    milliseconds: float
+
+
+class Phone:
+    def __init__(self, node: subprocess.Popen[str]) -> None:
+        self._node = node
+
+    def show(self, card: PhoneCard, at: int) -> Shown | None:
+        """None if the script leaves the card to Anki."""
+        kinds = dict(zip(("current", *BUTTONS), (card.kind, *card.kinds_after()), strict=True))
+        states = {name: _state(kind, card.interval) for name, kind in kinds.items()}
+        seed = str((card.id * 256 + card.answers) % 2**64)
+        question = {
+            "now": at,
+            "states": states,
+            "data": card.data,
+            "seed": seed,
+            "deckName": card.deck,
+        }
+        assert self._node.stdin and self._node.stdout
+        print(json.dumps(question), file=self._node.stdin, flush=True)
+        result = json.loads(self._node.stdout.readline())
+        data = [result["customData"][button] for button in BUTTONS]
+        if result["intervals"] is None:
+            assert (result["states"], data) == (states, [card.data] * 4), "it changed something"
+            return None
+        normal = (result["states"][button]["normal"] for button in BUTTONS)
+        days = [state.get("review", {}).get("scheduledDays", 0) for state in normal]
+        return Shown(result["intervals"], days, data, result["ms"])
+
+    def press(self, card: PhoneCard, shown: Shown, button: int) -> None:
+        card.kind, card.data = card.kinds_after()[button], shown.data[button]
+        card.answers, card.interval = card.answers + 1, shown.days[button] or card.interval
+
+
+def _state(kind: str, interval: int) -> dict[str, Any]:
+    review = {"scheduledDays": interval}
+    inner: dict[str, object] = {"review": review, "relearning": {"review": review}}
+    return {"normal": {kind: inner.get(kind, {})}}
+
+
+@contextmanager
+def running_phone(file: Path) -> Iterator[Phone]:
+    command = ["node", str(Path(__file__).with_suffix(".js")), str(file)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as node:
+        yield Phone(node)
