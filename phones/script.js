@@ -127,7 +127,8 @@ function memaidScheduler(file) {
     const fresh = card.interval > 0 ? card.interval ** C.RELEARNT_POWER : C.FIRST_DAYS;
     const usual = (grade < C.LOWEST_PASS ? fresh : card.inReview ? grown : max(grown, fresh)) * C.USUAL_BY_GRADE[grade];
     const corrected = usual * correction(recall(usual), deck.retention);
-    const days = file.level * corrected * (corrected / C.TILT_DAYS) ** -C.TILT;
+    const flatness = correction(C.USUAL_RETENTION, deck.retention) ** C.FLATNESS;
+    const days = file.level * flatness * corrected * (corrected / C.TILT_DAYS) ** -C.TILT;
     return { memory: members.flatMap((one) => one.memory), days, recall };
   }
 

@@ -26,7 +26,8 @@ _GROWTH, _GROWTH_DAYS, _GROWTH_FADE = 1.68, 60, 0.36
 _FIRST_DAYS, _RELEARNT_POWER = 3.0, 0.3  # a new card's usual interval; a forgotten interval's root
 _USUAL_BY_GRADE = np.array([1, 1, 1, 0.6, 1, 1.3])
 _STEP = 0.85  # of the way along the standard curve
-_TILT, _TILT_DAYS = 0.14, 30
+_FLATNESS = 0.4  # real curves are flatter, so another retention takes this much of a step more
+_TILT, _TILT_DAYS = 0.12, 30
 _SOFTNESS = 0.6  # of the bounds, in log days
 _HARD_SPACING, _EASY_SPACING = (0.5, 0.8), (1.2, 2.0)  # times Good
 _USUAL_RETENTION = 0.9
@@ -34,7 +35,7 @@ _RECALL_RANGE, _LEAST_DAYS, _TINY = (0.01, 0.9999), 0.5, 1e-9  # these only keep
 # The powers of a retention's effect by which the bounds move. The least growth rises less, or a
 # low retention would drive weak cards far below it.
 _BOUNDS_SHIFT, _LEAST_SHIFT = 0.65, 0.45
-_LEVEL_RANGE, _LEVEL_GAIN = (0.5, 1.25), 2.0  # real curves are flatter than the standard one
+_LEVEL_RANGE, _LEVEL_GAIN = (0.65, 1.25), 2.0
 _LEVEL_ANSWERS, _LEVEL_DOUBT, _LEVEL_STEP = 5000, 100, 0.3
 
 
@@ -84,7 +85,8 @@ class CalibratedPolicy(Policy):
     ) -> Floats:
         usual = usual_interval(before, grade, base)
         corrected = usual * correction(recall=self.network.recall(after, usual), desired=retention)
-        return self.network.level * tilted(corrected)
+        flatness = correction(recall=_USUAL_RETENTION, desired=retention) ** _FLATNESS
+        return self.network.level * flatness * tilted(corrected)
 
     def _wanted(self, network_days: Floats, limits: Limits, retention: Floats) -> Floats:
         again, hard, good, easy = network_days.T

@@ -90,6 +90,7 @@ class RealAnki:
 
 
 def _play(job: dict[str, Any]) -> None:
+    faulthandler.enable(file=sys.__stderr__ or 2)
     faulthandler.dump_traceback_later(job["timeout"], exit=True, file=sys.__stderr__ or 2)
     if "FAKETIME" in os.environ:  # libfaketime breaks the system call behind Python's own sleep
         vars(time)["sleep"] = lambda seconds: select.select([], [], [], seconds)
@@ -123,6 +124,8 @@ def _play(job: dict[str, Any]) -> None:
 
     aqt.gui_hooks.main_window_did_init.append(lambda: aqt.QTimer.singleShot(0, play))
     app.exec()
+    if "FAKETIME" in os.environ:  # it can crash a process that ends with threads still running
+        os._exit(0)
 
 
 if __name__ == "__main__":
