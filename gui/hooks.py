@@ -15,9 +15,10 @@ from aqt.webview import WebContent
 from . import browser_column, network_files
 from .addon import Addon
 from .conflicts import mention_rivals
+from .moves.commands import MOVES
+from .moves.reschedule import start_reschedule
 from .notices import show_message
 from .report_window import CardWindow, ReportWindow
-from .reschedule_dialog import start_reschedule
 from .reviewer import ReviewerHooks
 from .session import Session
 from .settings_dialog import SettingsDialog
@@ -26,7 +27,7 @@ from .syncing import follow_sync
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
     "Settings": lambda session: session.show_window(SettingsDialog),
-    "Reschedule": start_reschedule,
+    **MOVES,
     "Export Network": network_files.export_network,
     "Import Network": network_files.import_network,
     "Export Samples": network_files.export_samples,

@@ -23,7 +23,12 @@ if TYPE_CHECKING:
 _MENU = (
     "Report",
     "Settings",
+    "",
     "Reschedule",
+    "Postpone",
+    "Advance",
+    "Exams",
+    "Hand Back to Anki",
     "",
     "Export Network",
     "Import Network",

@@ -16,6 +16,14 @@ NETWORKS = ("calibrated", "classic")
 FACTOR_RANGE = (0.1, 5.0)
 RETENTION_RANGE = (0.7, 0.99)  # as in Anki's deck options
 LONGEST_TIME_OFF = 366
+MOST_EXAMS = 60
+
+
+@dataclass(frozen=True)
+class Exam:
+    deck: int  # with its subdecks
+    date: date
+    retention: float  # the recall wanted on that day
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,7 @@ class Settings:
     days_off: tuple[tuple[date, date], ...] = ()
     reschedule_after_sync: bool = False
     phones: bool = False
+    exams: tuple[Exam, ...] = ()  # the earliest first
 
     def overridden(self, config: object) -> Settings:
         """These settings with the keys of a JSON object applied. Any bad key refuses them all."""
@@ -48,6 +57,7 @@ class Settings:
 
     def to_config(self) -> dict[str, Any]:
         config = vars(self) | {"button_grades": dict(zip(BUTTONS, self.button_grades, strict=True))}
+        config["exams"] = [vars(exam) for exam in self.exams]
         plain: dict[str, Any] = json.loads(json.dumps(config, default=date.isoformat))
         return plain
 
@@ -126,6 +136,24 @@ def _days_off(value: object, _base: Settings) -> tuple[tuple[date, date], ...]:
     return tuple(ranges)
 
 
+def _exams(value: object, _base: Settings) -> tuple[Exam, ...]:
+    if not isinstance(value, list) or len(value) > MOST_EXAMS:
+        raise ValueError(f"must be a list of at most {MOST_EXAMS} exams")
+    return tuple(sorted(map(_exam, value), key=lambda exam: (exam.date, exam.deck)))
+
+
+def _exam(value: object) -> Exam:
+    match (
+        {key.strip().lower(): it for key, it in value.items()} if isinstance(value, dict) else None
+    ):
+        case {"deck": deck, "date": day, "retention": retention, **rest} if (
+            type(deck) is int and not rest
+        ):
+            return Exam(deck, _date(day), _number(retention, RETENTION_RANGE, "the retention "))
+    example = '{"deck": 1, "date": "2027-06-01", "retention": 0.95}'
+    raise ValueError(f"each must be like {example}, not {_shown(value)}")
+
+
 _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
     "enabled": _switch,
     "network": _network,
@@ -137,4 +165,5 @@ _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
     "days_off": _days_off,
     "reschedule_after_sync": _switch,
     "phones": _switch,
+    "exams": _exams,
 }

@@ -20,18 +20,18 @@ from aqt.qt import (
 )
 from aqt.utils import tooltip
 
-from ..collection.moving import Outcome, move_cards
-from ..collection.reschedule import Scope, plan_reschedule
-from ..learning.profile import Profile
-from ..report.blocks import Block, counted
-from ..report.reschedule import preview
-from ..scheduler.intervals.placing import Proposal
-from ..scheduler.model import Model
-from .notices import show_message
-from .session import Session
-from .syncing import sync_first
-from .widgets import PageView, deck_chooser
-from .worker import LatestJob
+from ...collection.moving import Outcome, move_cards
+from ...collection.reschedule import Scope, plan_reschedule
+from ...learning.profile import Profile
+from ...report.blocks import Block, counted
+from ...report.reschedule import preview
+from ...scheduler.intervals.placing import Proposal
+from ...scheduler.model import Model
+from ..notices import show_message
+from ..session import Session
+from ..syncing import sync_first
+from ..widgets import PageView, deck_chooser
+from ..worker import LatestJob
 
 
 def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> None:
