@@ -13,9 +13,10 @@ from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.log import Snapshot
 from ..scheduler.history.reading import read_history
 from ..scheduler.intervals.due_day import Calendar, days_in
-from ..scheduler.intervals.policy import Intervals
+from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.model import Model
 from .cards import HOME_DUE, day_zero, read_card
+from .marker import Note
 from .review_log import read_card_log
 from .sql import database, id_list
 
@@ -29,7 +30,7 @@ class Decision:
     now: CardsToday
     intervals: Intervals
     days: list[int]  # as the buttons show them
-    paces: tuple[int, int]  # of the card's interval, and of these
+    notes: list[Note]  # for each button
 
 
 def read_card_history(
@@ -69,4 +70,5 @@ def decide(
     (buttons,) = intervals.buttons(now.state.day, card)
     days = calendar.choose_for_buttons(buttons, siblings)
     paces = int(card.pace[0]), int(model.policy.pace(card.retention)[0])
-    return Decision(card, history, now, intervals, days, paces)
+    notes = [Note(*paces, int(card.uncut[0]), uncut) for uncut in buttons.uncut]
+    return Decision(card, history, now, intervals, days, notes)

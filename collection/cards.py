@@ -14,13 +14,13 @@ from ..scheduler.intervals.calibrated_policy import retention_scale
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
-from .marker import EARLIER_PACE, PACE
-from .presets import first_retentions, preset_of, with_subdecks
+from .marker import NOTE_COLUMNS
+from .presets import exams_of, first_retentions, preset_of, with_subdecks
 from .sql import database, id_list, pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
 HOME_DUE = "iif(odid and odue, odue, due)"
-_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps", EARLIER_PACE, PACE]
+_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps", *NOTE_COLUMNS]
 
 
 def read_cards(
@@ -56,7 +56,8 @@ def day_zero(col: Collection, today: int) -> int:
 
 
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
-    card, note, deck, kind, queue, due, interval, answers, earlier_pace, pace = rows.T
+    card, note, deck, kind, queue, due, interval, answers, *noted = rows.T
+    earlier_pace, pace, earlier_uncut, uncut = noted
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
@@ -75,6 +76,9 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         pace=np.where(pace, pace, found),
         earlier_pace=np.where(pace, earlier_pace, found),
         steps=np.array([preset.steps for preset in presets], np.int64).reshape(-1, 3)[which],
+        uncut=uncut,
+        earlier_uncut=earlier_uncut,
+        exams=np.array(exams_of(col, decks, settings, today), np.int64)[which],
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
         preset=np.array([preset.id for preset in presets], np.int64)[which],

@@ -24,7 +24,8 @@ try {
   globalThis.memaidPhone?.(states, customData, ctx);
 } catch (error) { console.log(error); }
 /* MemAid end */"""
-_ANY_LOADER = re.compile(r"\n?/\* MemAid begin \*/.*?/\* MemAid end \*/", re.DOTALL)
+# From the nearest beginning: after a loader that has lost its end comes the person's own code.
+_ANY_LOADER = re.compile(r"(?s)\n?/\* MemAid begin \*/(?:(?!MemAid begin).)*?/\* MemAid end \*/")
 
 
 def own_code(col: Collection) -> str:

@@ -1,8 +1,8 @@
 """The marker in a card's `custom_data` that says MemAid set its current date.
 
 It holds the card's count of answers. An answer given elsewhere raises the count and leaves the
-marker behind. It syncs with the card, so a second desktop sees it too. Under settings other
-than the defaults, a second key holds the paces of the card's last two intervals.
+marker behind. It syncs with the card, so a second desktop sees it too. Two more keys say what
+the log cannot of the card's last two intervals: their paces, and what an exam cut them from.
 
 The script on a phone writes the count as the start of a text, which goes on with the card's state.
 """
@@ -11,43 +11,51 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from anki.collection import Collection
 
 from ..scheduler.history.cards import USUAL_PACE
 from .sql import PAGE, database, id_list
 
-_KEY, _PACES_KEY = "memaid", "memaidP"
+# The short names leave room beside a phone's state.
+_KEY, _PACES_KEY, _UNCUT_KEY = "memaid", "memP", "memE"
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
 _MOST_BYTES = 100
 COUNTS = 256  # a phone knows a card's count of answers only up to a multiple of this
-_USUAL_PACES = (USUAL_PACE, USUAL_PACE)
 _CUSTOM_DATA = "iif(json_valid(data), data ->> '$.cd', null)"
 _MARKER = f"{_CUSTOM_DATA} ->> '$.{_KEY}'"
 _IS_CURRENT = f"cast({_MARKER} as integer) % {COUNTS} is reps % {COUNTS}"
 
-EARLIER_PACE, PACE = (
-    f"iif(instr(data, '{_PACES_KEY}') and {_IS_CURRENT},"
-    f" max(ifnull({_CUSTOM_DATA} ->> '$.{_PACES_KEY}[{position}]', 0), 1), 0)"
+NOTE_COLUMNS = [
+    f"iif(instr(data, '{key}') and {_IS_CURRENT},"
+    f" max(ifnull({_CUSTOM_DATA} ->> '$.{key}[{position}]', 0), 0), 0)"
+    for key in (_PACES_KEY, _UNCUT_KEY)
     for position in (0, 1)
-)
-"""Columns for a query on the cards. They are 0 where the card does not say."""
+]
+"""The fields of a `Note`, for a query on the cards. They are 0 where the card does not say."""
+
+
+class Note(NamedTuple):
+    earlier_pace: int = USUAL_PACE
+    pace: int = USUAL_PACE
+    earlier_uncut: int = 0
+    uncut: int = 0
 
 
 @lru_cache(maxsize=1024)  # Reschedule asks for every card, and most have the same data
-def marked(custom_data: str, answers: int, paces: tuple[int, int]) -> str:
+def marked(custom_data: str, answers: int, note: Note) -> str:
     """With as much of the marker as fits."""
     data = _parsed(custom_data)
-    others = {key: value for key, value in data.items() if key not in (_KEY, _PACES_KEY)}
-    pace_entry = {} if paces == _USUAL_PACES else {_PACES_KEY: paces}
+    others = {k: value for k, value in data.items() if k not in (_KEY, _PACES_KEY, _UNCUT_KEY)}
     # A phone's state for the same answer stays, so that a move does not stop the phone.
     from_phone = re.match(rf"{answers % COUNTS}[a-z]", str(data.get(_KEY)))
-    value = data[_KEY] if from_phone else answers
-    for marker in ({_KEY: value, **pace_entry}, {_KEY: value}):
-        if _fits(others | marker):
-            return _dumped(others | marker)
-    return custom_data if others == data else _dumped(others)
+    if not _fits(marker := others | {_KEY: data[_KEY] if from_phone else answers}):
+        return custom_data if others == data else _dumped(others)
+    for key, part in ((_PACES_KEY, slice(0, 2)), (_UNCUT_KEY, slice(2, 4))):
+        if note[part] != Note()[part] and _fits(marker | {key: note[part]}):
+            marker[key] = note[part]
+    return _dumped(marker)
 
 
 def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -60,7 +68,7 @@ def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
         for card, answers, data in _select(
             col, f"id, reps, {_CUSTOM_DATA}", f"not ({_IS_CURRENT})", cards
         )
-        if _KEY in _parsed(marked(data, answers, _USUAL_PACES))
+        if _KEY in _parsed(marked(data, answers, Note()))
     ]
 
 

@@ -13,7 +13,7 @@ from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import day_of, now_ms
 from ..scheduler.intervals.placing import Proposal
 from .cards import day_zero
-from .marker import marked
+from .marker import Note, marked
 from .review_log import rollover_hour
 from .yielding_writes import prepare_yielding_writes, update_cards_yielding
 
@@ -48,6 +48,8 @@ def move_cards(
         moves.due - zero,
         seen.earlier_pace,
         seen.pace,
+        seen.earlier_uncut,
+        seen.uncut,
     ]
     changes, moved, undo_step = OpChanges(), 0, None
     for first in range(0, len(moves), _CARDS_AT_ONCE):
@@ -65,7 +67,7 @@ def move_cards(
 
 
 def _moved_card(
-    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, *paces: int
+    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, *note: int
 ) -> Card | None:
     try:
         card = col.get_card(card_id)
@@ -79,5 +81,5 @@ def _moved_card(
         card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
     else:
         card.due = due
-    card.custom_data = marked(card.custom_data, card.reps, paces)
+    card.custom_data = marked(card.custom_data, card.reps, Note(*note))
     return card

@@ -110,5 +110,23 @@ def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
     return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
 
 
+def new_cards_limit(col: Collection, deck: int) -> int:
+    """A day, by the deck's options."""
+    own = (col.decks.get(DeckId(deck)) or {}).get("newLimit")
+    return int(
+        col.decks.config_dict_for_deck_id(DeckId(deck))["new"]["perDay"] if own is None else own
+    )
+
+
+def exams_of(col: Collection, decks: Sequence[int], settings: Settings, today: int) -> list[int]:
+    """For each deck, a bit for each coming exam that covers it."""
+    covered = {
+        1 << position: set(with_subdecks(col, (exam.deck,)))
+        for position, exam in enumerate(settings.exams)
+        if exam.date.toordinal() > today
+    }
+    return [sum(bit for bit, within in covered.items() if deck in within) for deck in decks]
+
+
 def is_scheduled_by_memaid(col: Collection, home_deck: int, settings: Settings) -> bool:
     return settings.enabled and home_deck not in with_subdecks(col, settings.excluded_decks)

@@ -18,6 +18,7 @@ from ..scheduler.intervals.placing import Proposal, place
 from ..scheduler.intervals.reschedule import replayable, reschedule_targets
 from ..scheduler.intervals.workload import Workload
 from ..scheduler.model import Model
+from ..scheduler.settings import Settings
 from ..scheduler.table import Bools, pick
 from .cards import read_cards
 from .marker import dated_elsewhere
@@ -43,9 +44,8 @@ def plan_reschedule(
 ) -> Proposal:
     settings, today = model.settings, model.today()
     cards = read_cards(col, settings, today, progress)  # all, since all add to the load
-    chosen = _in_scope(col, cards, history, model, scope)
+    chosen = _in_scope(col, cards, history, model, scope) & movable(cards, snapshot)
     chosen &= replayable(cards, history, snapshot, today)
-    chosen &= ~dated_by_hand(snapshot.past, cards.id, cards.due, model.rollover_hour)
     workload = Workload(cards, today, days_in(settings.days_off))
     targets = reschedule_targets(
         model.policy,
@@ -59,11 +59,23 @@ def plan_reschedule(
     return place(cards, targets, workload, lambda share: progress(0.6 + 0.4 * share))
 
 
+def movable(cards: Cards, snapshot: Snapshot) -> Bools:
+    """No move touches new, learning or suspended cards, or a date set by hand."""
+    by_hand = dated_by_hand(snapshot.past, cards.id, cards.due, snapshot.rollover_hour)
+    may_move: Bools = cards.in_review & ~cards.suspended & ~by_hand
+    return may_move
+
+
+def in_deck(col: Collection, cards: Cards, settings: Settings, deck: int | None) -> Bools:
+    """The cards that MemAid schedules in a deck and its subdecks, or in the whole collection."""
+    ours: Bools = settings.enabled & ~np.isin(
+        cards.deck, with_subdecks(col, settings.excluded_decks)
+    )
+    return ours if deck is None else ours & np.isin(cards.deck, with_subdecks(col, (deck,)))
+
+
 def _in_scope(col: Collection, cards: Cards, history: History, model: Model, scope: Scope) -> Bools:
-    chosen: Bools = cards.in_review & ~cards.suspended & model.settings.enabled
-    chosen &= ~np.isin(cards.deck, with_subdecks(col, model.settings.excluded_decks))
-    if scope.deck is not None:
-        chosen &= np.isin(cards.deck, with_subdecks(col, (scope.deck,)))
+    chosen = in_deck(col, cards, model.settings, scope.deck) & cards.in_review
     if scope.cards is not None:
         chosen &= np.isin(cards.id, scope.cards)
     if scope.not_yet_due:

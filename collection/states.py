@@ -9,8 +9,7 @@ from anki.scheduler.v3 import Scheduler as V3Scheduler
 from anki.scheduler_pb2 import SchedulingState, SchedulingStates
 
 from ..scheduler.grades import BUTTONS
-from ..scheduler.history.cards import USUAL_PACE
-from .marker import marked
+from .marker import Note, marked
 from .private_api import scheduling_states
 
 
@@ -44,17 +43,17 @@ def override(
     states: SchedulingStates,
     days: Sequence[int],
     card: Card,
-    paces: tuple[int, int] = (USUAL_PACE, USUAL_PACE),
+    notes: Sequence[Note] = (Note(),) * len(BUTTONS),
 ) -> None:
     """All or nothing, and harmless to repeat."""
     changed = SchedulingStates()
     changed.CopyFrom(states)
-    for button, interval in zip(BUTTONS, days, strict=True):
+    for button, interval, note in zip(BUTTONS, days, notes, strict=True):
         state = getattr(changed, button)
         if (review := review_part(state)) is not None:
             review.scheduled_days = interval
             data = state.custom_data if state.HasField("custom_data") else card.custom_data
-            state.custom_data = marked(data, card.reps + 1, paces)
+            state.custom_data = marked(data, card.reps + 1, note)
     states.CopyFrom(changed)
 
 

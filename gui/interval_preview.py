@@ -6,7 +6,7 @@ from aqt.qt import QGridLayout, QLabel, Qt, QWidget
 
 from ..learning.profile import Profile
 from ..scheduler.grades import BUTTONS
-from ..scheduler.intervals.policy import Intervals
+from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.simulation.preview import good_run

@@ -65,7 +65,7 @@ class ReviewerHooks:
                     session.mw.reviewer.get_scheduling_states(),
                     shown.decision.days,
                     card,
-                    shown.decision.paces,
+                    shown.decision.notes,
                 )
                 self._shown = shown  # only now, so that after an error Anki's intervals stand
         return text
@@ -99,7 +99,7 @@ class ReviewerHooks:
 
     def _apply_again(self, reviewer: Reviewer) -> None:
         if (card := reviewer.card) and (decision := self.shown_for(card.id)):
-            override(reviewer.get_scheduling_states(), decision.days, card, decision.paces)
+            override(reviewer.get_scheduling_states(), decision.days, card, decision.notes)
 
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:

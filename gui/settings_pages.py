@@ -196,13 +196,17 @@ class CalendarPage(QWidget):
 
     def show_phone_status(self, answers: AnswersElsewhere) -> None:
         total = answers.with_script + answers.without
-        recent = counted(total, "recent answer")
-        text = f"{answers.with_script:,} of {recent} from other devices carried MemAid's state."
+        cards = counted(total, "card")
+        text = (
+            f"{answers.with_script:,} of {cards} lately answered elsewhere carried MemAid's state."
+        )
         if not total:
             text = "No answer has come from another device yet. Sync here, then there, and study."
         elif not answers.with_script:
             text += (
-                " Check that media sync is on, here and there, and has finished; that the app is "
+                " Sync there, then here, then there again before you study: a device that was "
+                "used last keeps its own custom scheduling. "
+                "Check that media sync is on, here and there, and has finished; that the app is "
                 "AnkiDroid 2.17 or later or a current AnkiMobile, since AnkiWeb runs no script; "
                 "and that custom scheduling code of your own has no error and no early return."
             )

@@ -8,7 +8,7 @@ from ..scheduler.grades import BUTTONS
 from ..scheduler.history.answers import Answers, delay_of
 from ..scheduler.history.cards import USUAL_PACE, Cards, CardsToday
 from ..scheduler.history.days import DAY_MS, day_of
-from ..scheduler.intervals.policy import Intervals
+from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.intervals.tracker import CardTracker
 from ..scheduler.table import Floats, Ints, pick
 from .samples import Samples

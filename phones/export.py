@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -22,7 +22,8 @@ from ..scheduler.history.answers import History
 from ..scheduler.history.card_state import CardState
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.trends import Trends
-from ..scheduler.intervals import calibrated_policy, due_day, limits
+from ..scheduler.intervals import calibrated_policy, due_day, limits, policy
+from ..scheduler.intervals import exams as exam_rule
 from ..scheduler.model import Model
 from ..scheduler.networks import classic
 from ..scheduler.networks.calibrated import curve, recurrence
@@ -37,7 +38,7 @@ _LOAD_DAYS = 400
 _SCRIPT = Path(__file__).with_name("script.js").read_text(encoding="utf-8")
 _MIRRORED = (
     *(grades, days, cards_module, classic, curve, recurrence),
-    *(limits, calibrated_policy, due_day, marker, state_text),
+    *(limits, policy, calibrated_policy, exam_rule, due_day, marker, state_text),
 )
 
 
@@ -48,9 +49,10 @@ def phone_file(
     *,
     decks: Mapping[str, tuple[int, Preset]],
     today: int,
+    exams: Sequence[int] = (),
     progress: Progress = no_progress,
 ) -> str:
-    """`cards` and `decks`, by name, are those that MemAid schedules.
+    """`cards` and `decks`, by name, are those that MemAid schedules. `exams` has each deck's bits.
 
     The model's trends must hold today's answers too, for the days to come.
     """
@@ -83,6 +85,11 @@ def phone_file(
                     "maximum": preset.maximum,
                     "steps": preset.steps,
                     "easyDays": preset.easy_days,
+                    "exams": [
+                        (exam.date.toordinal(), exam.retention)
+                        for position, exam in enumerate(model.settings.exams)
+                        if exams and exams[k] >> position & 1
+                    ],
                     "load": presets.index(preset.id),
                     "recall": [by_deck[k] for _, by_deck in trends],
                 },
@@ -146,9 +153,12 @@ def _load(cards: Cards, today: int) -> Ints:
 def _table(
     model: Model, history: History, cards: Cards, *, today: int, room: int, progress: Progress
 ) -> str:
-    """All cards but the new ones, or as many as there is room for, those due soonest first."""
+    """All cards but the new ones, or as many as there is room for."""
     cards = cards[~cards.is_new]
-    order = np.lexsort([-cards.due, np.maximum(cards.due, today), cards.suspended])
+    # Anki shows the longest overdue first. Decks take turns, or an abandoned one could fill it.
+    cards = cards[np.lexsort([cards.due, cards.suspended, cards.deck])]
+    place_in_deck = np.arange(len(cards)) - cards.deck.searchsorted(cards.deck)
+    order = np.lexsort([place_in_deck, cards.due > today + LIFETIME, cards.suspended])
     cards, network = cards[order[: max(room, 0)]], model.policy.network
     now = CardsToday.of(cards, history, today)
     progress(0.0)

@@ -14,7 +14,7 @@ from pathlib import Path
 from anki.collection import Collection
 
 from ..collection.cards import read_scheduled_cards
-from ..collection.presets import scheduled_decks
+from ..collection.presets import exams_of, scheduled_decks
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.files import write_atomically
 from ..scheduler.history.answers import History
@@ -52,7 +52,10 @@ def publish(
     if found and _is_anothers_and_no_older(found[1], header, col.mod):
         return False
     cards = read_scheduled_cards(col, model, progress)
-    body = phone_file(model, history, cards, decks=decks, today=today, progress=progress)
+    exams = exams_of(col, [deck for deck, _ in decks.values()], model.settings, today)
+    body = phone_file(
+        model, history, cards, decks=decks, exams=exams, today=today, progress=progress
+    )
     if found and old[found.end() :] == body:
         return False
     progress(1.0)

@@ -81,7 +81,8 @@ function memaidScheduler(file) {
     const memory = lapsedToday ? card.memory : [interval, card.gap, card.reviews, grade];
     const inputs = C.RANGES.map((top, k) => (2 * log1p(min(memory[k], top))) / log1p(top) - 1);
     const hidden = w.hidden_bias.map((bias, unit) => tanh(bias + dot(w.hidden.map((row) => row[unit]), inputs)));
-    return { memory, days: clip(exp(dot(w.output, hidden) + w.output_bias[0]) - 1, 0, C.LONGEST) };
+    const days = clip(exp(dot(w.output, hidden) + w.output_bias[0]) - 1, 0, C.LONGEST);
+    return { memory, days, recall: (later) => (1 + (C.STANDARD_ODDS * later) / max(days, 1)) ** -0.5 };
   }
 
   function inputsAt(card, grade, trends, deckRecall) {
@@ -202,6 +203,20 @@ function memaidScheduler(file) {
     return buttons;
   }
 
+  function beforeExam(buttons, answers, { remaining, wanted, seed }) {
+    if (remaining <= C.FINAL_DAYS || buttons.some((button) => button.uncut)) return buttons;
+    const short = answers.map((answer) => answer.recall(remaining) < wanted);
+    const beyond = buttons.map((button) => button.days >= remaining);
+    const fails = beyond.map((isBeyond, b) => isBeyond && short[b] && file.grades[b] >= C.LOWEST_PASS);
+    const cut = beyond.map((isBeyond, b) => isBeyond && fails.slice(b).includes(true));
+    const window = max(C.FINAL_DAYS, ...C.WINDOWS.filter((days) => answers[GOOD].recall(days) >= wanted));
+    const first = max(remaining - window, 1, buttons[cut.indexOf(true) - 1]?.days ?? 0);
+    return buttons.map((button, b) => {
+      if (cut[b]) return { days: first + (seed % (remaining - first)), shortest: first, longest: remaining - 1, uncut: button.days };
+      return short[b] && !beyond[b] ? { ...button, longest: min(button.longest, remaining - 1) } : button;
+    });
+  }
+
   // The choice of day. It knows no siblings, and the load only as it was at the export.
 
   function chooseDays(buttons, { deck, spacing, today, seed }) {
@@ -211,10 +226,11 @@ function memaidScheduler(file) {
       return ((((mixed * mixed) % C.NOISE[2]) * C.NOISE[0]) % C.NOISE[2]) / C.NOISE[2];
     }
 
-    function free(interval, soft, hard) {
+    function free({ days: interval, uncut }, soft, hard) {
       const inBands = C.FUZZ_BANDS.reduce((sum, [a, b, part]) => sum + part * max(min(interval, b) - a, 0), 1);
       const spread = interval < C.FUZZ_BANDS[0][0] ? 0 : inBands;
-      const [low, high] = [-spread, spread].map((by) => clip(clip(round(interval + by), ...soft), ...hard));
+      const span = uncut ? soft : [round(interval - spread), round(interval + spread)];
+      const [low, high] = span.map((n) => clip(clip(n, ...soft), ...hard));
       function scan(from, to, by, off = daysOff) {
         const found = [];
         for (let n = from; (to - n) * by >= 0 && found.length <= high - low; n += by) {
@@ -237,15 +253,21 @@ function memaidScheduler(file) {
     const windows = [];
     for (const button of [GOOD, EASY, HARD, AGAIN]) {
       let { shortest, longest } = buttons[button];
-      const inOrder = [1, deck.maximum];
-      if (button > GOOD) {
-        inOrder[0] = max(...windows[button - 1]);
-        shortest = max(shortest, ceil(inOrder[0] * C.APART ** spacing));
-      } else if (button < GOOD) {
-        inOrder[1] = min(...windows[button + 1]);
-        longest = clip(floor(inOrder[1] / C.APART ** spacing), 1, longest);
+      const [isCut, neighbour] = [buttons[button].uncut, button < GOOD ? button + 1 : button - 1];
+      if (isCut && button !== GOOD && buttons[neighbour].uncut) {
+        windows[button] = windows[neighbour];
+        continue;
       }
-      const days = free(buttons[button].days, [min(shortest, longest), longest], inOrder);
+      const apart = isCut ? 1 : C.APART ** spacing;
+      let inOrder = [1, isCut ? longest : deck.maximum];
+      if (button > GOOD) {
+        const left = max(...windows[neighbour]);
+        [shortest, inOrder] = [max(shortest, ceil(left * apart)), [left, max(inOrder[1], left)]];
+      } else if (button < GOOD) {
+        const right = min(...windows[neighbour]);
+        [longest, inOrder] = [clip(floor(right / apart), 1, longest), [1, min(inOrder[1], right)]];
+      }
+      const days = free(buttons[button], [min(shortest, longest), longest], inOrder);
       const usable = days.filter((n) => capacity(n) > C.LEAST_CAPACITY);
       windows[button] = usable.length ? usable : days;
     }
@@ -270,7 +292,9 @@ function memaidScheduler(file) {
   function cardOf(current, data, seed, today) {
     const unseen = { first: 1, inReview: 0, interval: 0, reviews: 0, lapses: 0, failures: 0, slowness: 0 };
     if (current.new) return { ...unseen, gap: 0, pace: C.USUAL_PACE };
-    const card = fromTable(seed, today) || fromCustomData(data, seed, today);
+    const card = [fromTable(seed, today), fromCustomData(data, seed, today)].reduce((listed, carried) =>
+      !listed || carried?.day > listed.day ? carried : listed, // after a Reset, a count can recur
+    );
     if (!card) return null;
     const inReview = Number(card.inReview && Boolean(current.review));
     const isTooLongToHold = inReview && card.interval === BASE ** 2 - 1;
@@ -279,11 +303,18 @@ function memaidScheduler(file) {
     return { ...card, inReview, interval, gap: card.first ? inReview * min(gap, interval) : gap };
   }
 
-  /** Changes nothing unless all went well. Returns the intervals before the choice of day. */
+  const fits = (data) => new TextEncoder().encode(JSON.stringify(data)).length <= C.MOST_BYTES;
+  const withoutState = (data) =>
+    Object.fromEntries(Object.entries(data).filter(([key]) => ![C.KEY, C.PACES_KEY, C.UNCUT_KEY].includes(key)));
+
+  /** Changes no interval unless all went well. Returns the intervals before the choice of day. */
   return function schedule(states, customData, ctx) {
+    const stored = customData.good;
+    // Anki refuses an answer with too much data, so the old state makes way for other code's.
+    for (const name of C.BUTTONS) if (!fits(customData[name])) customData[name] = withoutState(customData[name]);
     const [today, deck, current] = [studyDay(), decks.get(ctx.deckName), normalOf(states.current)];
     const isInDate = today >= file.day - 1 && today <= file.expires;
-    const card = isInDate && deck && current && cardOf(current, customData.good, ctx.seed, today);
+    const card = isInDate && deck && current && cardOf(current, stored, ctx.seed, today);
     if (!card) return null;
 
     const limits = limitsOf(card, deck);
@@ -291,21 +322,29 @@ function memaidScheduler(file) {
     const answers = file.grades.map((grade) => network(card, grade, { deck, limits, period: Number(today > file.day) }));
     const networkDays = answers.map((answer) => answer.days);
     const wanted = network === classic ? networkDays : spaced(networkDays, limits, deck);
-    const buttons = withinLimits(wanted, limits, deck.maximum);
     const seed = Number((ctx.seed / BigInt(C.COUNTS)) % BigInt(C.NOISE[2])) + today;
+    const buttons = deck.exams.reduce(
+      (sofar, [day, recall]) => beforeExam(sofar, answers, { remaining: day - today, wanted: recall, seed }),
+      withinLimits(wanted, limits, deck.maximum),
+    );
     const days = chooseDays(buttons, { deck, spacing: limits.spacing, today, seed });
 
-    const fits = (data) => new TextEncoder().encode(JSON.stringify(data)).length <= C.MOST_BYTES;
+    const wasCut = card.inReview && stored[C.UNCUT_KEY]?.[1] === card.interval;
+    const earlierUncut = wasCut ? card.interval : 0;
     const outcomes = C.BUTTONS.map((name, button) => {
       const next = normalOf(states[name]);
       const [inReview, memory] = [Number(Boolean(next.review)), answers[button].memory];
-      const interval = inReview ? days[button] : card.interval;
+      const uncut = buttons[button].uncut ?? 0;
+      const interval = inReview ? max(days[button], uncut) : card.interval;
       const after = { ...counted(card, file.grades[button]), day: today, inReview, interval, memory };
-      const data = { ...customData[name], [C.KEY]: `${(ctx.seed + 1n) % BigInt(C.COUNTS)}${C.VERSION}${encode(after)}` };
-      delete data[C.PACES_KEY];
-      const paced = { ...data, [C.PACES_KEY]: [card.pace, deck.pace] };
-      const isPaced = (card.pace !== C.USUAL_PACE || deck.pace !== C.USUAL_PACE) && fits(paced);
-      return { name, review: next.review ?? next.relearning?.review, data: isPaced ? paced : data };
+      const data = withoutState(customData[name]);
+      data[C.KEY] = `${(ctx.seed + 1n) % BigInt(C.COUNTS)}${C.VERSION}${encode(after)}`;
+      function note(key, values, usual) {
+        if (values.some((value) => value !== usual) && fits({ ...data, [key]: values })) data[key] = values;
+      }
+      note(C.PACES_KEY, [card.pace, deck.pace], C.USUAL_PACE);
+      note(C.UNCUT_KEY, [earlierUncut, uncut], 0);
+      return { name, review: next.review ?? next.relearning?.review, data };
     });
     if (!days.every(Number.isInteger) || !outcomes.every(({ data }) => fits(data))) return null;
     outcomes.forEach(({ name, review, data }, button) => {

@@ -37,7 +37,11 @@ def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[st
     if steps[GOOD]:
         return f"Good gives {steps[GOOD]}, because that is the card's next learning step."
     days, had, gap = decision.intervals.days[0, GOOD], int(state.interval[0]), int(state.gap[0])
-    if days >= decision.card.maximum[0]:
+    if uncut := decision.intervals.uncut[0, GOOD]:
+        because = (
+            f"with its usual {_days(uncut)} you would fall short of your aim on the day of an exam"
+        )
+    elif days >= decision.card.maximum[0]:
         because = f"the deck's maximum interval is {_days(days)}"
     elif not state.in_review[0] and days <= decision.card.steps[0, int(had > 0)]:
         because = "a card graduates with no less than its longest step"
@@ -141,7 +145,11 @@ def _steps(
         rows = [days("The classic network's interval", intervals.network_days[0])]
     moved = (f"{change:+,}" if change else "0" for change in decision.days - intervals.days[0])
     rows += [
-        row("In whole days, within the limits", (f"{whole:,}" for whole in intervals.days[0])),
+        row(
+            "In whole days, "
+            + ("before the exam" if intervals.uncut.any() else "within the limits"),
+            (f"{whole:,}" for whole in intervals.days[0]),
+        ),
         row("Choice of day", moved),
         ["Interval", *(step or _days(n) for step, n in zip(steps, decision.days, strict=True))],
         row("Due on", (str(date.fromordinal(today + n)) for n in decision.days)),

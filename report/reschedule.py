@@ -1,6 +1,8 @@
-"""The preview of a Reschedule: how many cards move, and the daily load before and after."""
+"""The preview of any move: how many cards move, and the daily load before and after."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,9 +13,19 @@ from .blocks import Block, chart, counted, note, series, table, verdict
 _FEWEST_DAYS = 30
 
 
-def preview(proposal: Proposal, period: int) -> tuple[int, list[Block]]:
-    """The number of cards that would move, and what to show."""
-    cards, due, days = proposal.cards, proposal.due_days(period), max(period + 7, _FEWEST_DAYS)
+def preview(
+    proposal: Proposal,
+    period: int = 1,
+    *,
+    findings: Sequence[Block] | None = None,
+    days: int = _FEWEST_DAYS,
+) -> tuple[int, list[Block]]:
+    """The number of cards that would move, and what to show. `findings` are the move's own."""
+    cards, due, days = (
+        proposal.cards,
+        proposal.due_days(period),
+        max(period + 7, days, _FEWEST_DAYS),
+    )
 
     def load(due_days: Ints) -> Ints:
         waits = np.maximum(
@@ -25,14 +37,18 @@ def preview(proposal: Proposal, period: int) -> tuple[int, list[Block]]:
     before, after, dates = load(cards.due), load(due), proposal.workload.today + np.arange(days)
     summary = f"{earlier + later:,} of {counted(proposal.targets.considered, 'card')} will move"
     if not earlier + later:
-        return 0, [verdict(f"Nothing to move: {summary}."), _LEFT_ALONE]
+        return 0, [verdict(f"Nothing to move: {summary}."), *(findings or ()), _LEFT_ALONE]
     backlog = (
         f"The backlog of {counted(len(proposal.targets.backlog), 'card')} is spread over "
         f"{counted(period, 'day')}, those most at risk first."
     )
     return earlier + later, [
         verdict(f"{summary}: {earlier:,} earlier and {later:,} later."),
-        note(backlog if len(proposal.targets.backlog) else "There is no backlog."),
+        *(
+            [note(backlog if len(proposal.targets.backlog) else "There is no backlog.")]
+            if findings is None
+            else findings
+        ),
         chart(
             "Cards due each day",
             ("Date", "date"),

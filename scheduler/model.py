@@ -12,7 +12,8 @@ from .history.cards import Cards, CardsToday
 from .history.days import day_of, now_ms
 from .history.trends import Trends
 from .intervals.calibrated_policy import CalibratedPolicy
-from .intervals.policy import ClassicPolicy, Intervals, Policy
+from .intervals.intervals import Intervals
+from .intervals.policy import ClassicPolicy, Policy
 from .networks.calibrated.network import Calibrated
 from .networks.network import Network
 from .settings import Settings

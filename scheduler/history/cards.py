@@ -29,6 +29,9 @@ class Cards(Table):
     answers: Ints  # as the card counts them, which can be more than the log holds
     pace: Ints  # of the settings under which its interval was set; see `Policy.pace`
     earlier_pace: Ints  # the same for the interval before
+    uncut: Ints  # if an exam cut its interval, what that would have been; otherwise 0
+    earlier_uncut: Ints
+    exams: Ints  # a bit for each coming exam that covers it, in the order of the settings
     retention: Floats
     maximum: Ints
     preset: Ints
@@ -39,7 +42,9 @@ class Cards(Table):
     def unseen(cls, ids: Ints, retention: float) -> Cards:
         """New cards without siblings, in one deck with Anki's default options."""
         count = len(ids)
-        deck, interval, due, answers, preset = np.zeros((5, count), np.int64)
+        deck, interval, due, answers, preset, uncut, earlier_uncut, exams = np.zeros(
+            (8, count), np.int64
+        )
         in_review, suspended = np.zeros((2, count), bool)
         return cls(
             id=ids,
@@ -54,6 +59,9 @@ class Cards(Table):
             pace=np.full(count, USUAL_PACE),
             earlier_pace=np.full(count, USUAL_PACE),
             steps=np.zeros((count, 3), np.int64),
+            uncut=uncut,
+            earlier_uncut=earlier_uncut,
+            exams=exams,
             retention=np.full(count, retention),
             maximum=np.full(count, LONGEST_INTERVAL),
             preset=preset,
@@ -92,7 +100,8 @@ class CardsToday:
         as_left.put(
             known, last.after(last.grade, last.given * cards.in_review[known], last.seconds)
         )
-        as_left = replace(as_left, deck=cards.deck)
+        interval = np.maximum(as_left.interval, as_left.in_review * cards.uncut)
+        as_left = replace(as_left, deck=cards.deck, interval=interval)
         return cls(rows, as_left, as_left.on(today))
 
 

@@ -107,6 +107,9 @@ class CalibratedPolicy(Policy):
         )
         return wanted
 
+    def _recall(self, memory: Memory, days: Floats) -> Floats:
+        return self.network.recall(memory, days)
+
     def _retention_scale(self, retention: Floats) -> Floats:
         return retention_scale(retention)
 

@@ -59,6 +59,7 @@ class Buttons(NamedTuple):
     days: Sequence[int]
     shortest: Sequence[int]
     longest: Sequence[int]
+    uncut: Sequence[int]
     maximum: int
     spacing: float
     seed: int
@@ -73,6 +74,17 @@ class DayRequest(NamedTuple):
     hard_limits: tuple[int, int]  # never give way
     seed: int
     siblings: Sequence[int] = ()  # their due days
+    is_window: bool = False  # any day within the soft limits will do, not just the fuzz range
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.soft_limits if self.is_window else fuzz_range(self.interval)
+
+    @classmethod
+    def within(cls, today: int, first: int, last: int, seed: int = 0) -> DayRequest:
+        """For any day from `first` to `last`, or an earlier one if those are off."""
+        window = first - today, last - today
+        return cls(today, max(sum(window) // 2, 1), window, (0, window[1]), seed, is_window=True)
 
 
 @dataclass(frozen=True)
@@ -96,7 +108,7 @@ class Calendar:
 
     def _free(self, request: DayRequest) -> Sequence[int]:
         """The fuzz range, or the nearest days that are not off."""
-        low, high = fuzz_range(request.interval)
+        low, high = request.span
         for least, most in (request.soft_limits, request.hard_limits):
             if low < least or high > most:
                 low, high = _clamp(low, (least, most)), _clamp(high, (least, most))
@@ -114,7 +126,7 @@ class Calendar:
             earlier = free(range(low - 1, shortest - 1, -1))
             later = free(range(high + 1, longest + 1))
             if earlier and later:
-                too_early = request.interval / earlier[0]
+                too_early = request.interval / max(earlier[0], 1)
                 too_late = (later[0] / request.interval) ** _LATENESS_PENALTY
                 return earlier if too_early <= too_late else later
             if earlier or later:
@@ -129,7 +141,7 @@ class Calendar:
         if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
             start = int(_noise(request.seed, 0) * (spare + 1))
             candidates = candidates[start : start + _MOST_CANDIDATES]
-        answered, ideal, _, _, seed, siblings = request
+        answered, ideal, _, _, seed, siblings, _ = request
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
 
@@ -147,18 +159,20 @@ class Calendar:
         """A button keeps clear of every day that its neighbour could get. So they stay apart
         whatever the load, and Reschedule can tell later which days would have done."""
         least, most = buttons.shortest[button], buttons.longest[button]
-        in_order = (1, buttons.maximum)
+        is_cut, neighbour = bool(buttons.uncut[button]), button + (1 if button < GOOD else -1)
+        apart, in_order = _APART**buttons.spacing, (1, buttons.maximum)
+        if is_cut:
+            if button != GOOD and buttons.uncut[neighbour]:
+                return self.request_for(neighbour, buttons)  # they share the exam's window
+            apart, in_order = 1, (1, most)
         if button > GOOD:
-            left = max(self.candidates(self.request_for(button - 1, buttons)))
-            least, in_order = (
-                min(max(least, math.ceil(left * _APART**buttons.spacing)), most),
-                (left, buttons.maximum),
-            )
+            left = max(self.candidates(self.request_for(neighbour, buttons)))
+            least, in_order = max(least, math.ceil(left * apart)), (left, max(in_order[1], left))
         elif button < GOOD:
-            right = min(self.candidates(self.request_for(button + 1, buttons)))
-            most, in_order = max(min(most, int(right / _APART**buttons.spacing)), 1), (1, right)
-        soft = (min(least, most), most)
-        return DayRequest(buttons.answered, buttons.days[button], soft, in_order, buttons.seed)
+            right = min(self.candidates(self.request_for(neighbour, buttons)))
+            most, in_order = max(min(most, int(right / apart)), 1), (1, min(in_order[1], right))
+        soft, days = (min(least, most), most), buttons.days[button]
+        return DayRequest(buttons.answered, days, soft, in_order, buttons.seed, is_window=is_cut)
 
     def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:
         requests = (self.request_for(button, buttons) for button in range(len(BUTTONS)))

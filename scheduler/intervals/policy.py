@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
@@ -12,49 +12,20 @@ import numpy as np
 from ..grades import BUTTONS, GOOD, LOWEST_PASS
 from ..history.answers import History
 from ..history.card_state import CardState
-from ..history.cards import LONGEST_INTERVAL, USUAL_PACE, Cards
+from ..history.cards import USUAL_PACE, Cards
 from ..history.trends import Trends
 from ..networks.classic import Classic
 from ..networks.network import Memory, Network
 from ..settings import Settings
-from ..table import Floats, Ints, Table
-from .due_day import Buttons
+from ..table import Floats, Ints
+from .exams import FINAL_DAYS, Curve, before_exam, sitting
+from .intervals import Intervals, seed_of
 from .limits import Limits
 
+STANDARD_ODDS = 0.9**-2 - 1
 _ANSWERS_AT_ONCE = 4096  # bounds memory, and how long other threads wait
 # The buttons whose intervals each button's depends on, through the limits that keep them apart.
 _BOUND_BY = np.array([[1, 1, 1, 0], [0, 1, 1, 0], [0, 0, 1, 0], [0, 0, 1, 1]], bool)
-
-
-@dataclass(frozen=True, eq=False)
-class Intervals(Table):
-    """[card, button]"""
-
-    network_days: Floats
-    wanted: Floats  # by the policy
-    days: Ints  # within the limits, before the due day is chosen
-    shortest: Ints  # the limits, which the choice of day must keep too
-    longest: Ints
-    spacing: Floats  # [card]; as in `Limits`
-
-    @classmethod
-    def exactly(cls, days: Ints, shortest: Ints | int = 1) -> Intervals:
-        """Those of another scheduler, for the choice of day."""
-        ones = np.ones_like(days)
-        return cls(
-            1.0 * days,
-            1.0 * days,
-            days,
-            ones * shortest,
-            ones * LONGEST_INTERVAL,
-            np.zeros(len(days)),
-        )
-
-    def buttons(self, day: Ints, cards: Cards) -> list[Buttons]:
-        """What the choice of day needs of each card, answered on that day."""
-        seed = cards.id % 1_000_003 + day
-        columns = day, self.days, self.shortest, self.longest, cards.maximum, self.spacing, seed
-        return list(map(Buttons, *(column.tolist() for column in columns)))
 
 
 @dataclass(frozen=True)
@@ -91,7 +62,10 @@ class Policy(ABC):
     ) -> Intervals:
         """Given the button `pressed` on each card, only that button's figures mean anything."""
         limits, network_days = self.limits(state, cards), np.ones((len(cards), len(BUTTONS)))
-        which, buttons = (network_days if pressed is None else _BOUND_BY[pressed]).nonzero()
+        needed = (
+            network_days if pressed is None else _BOUND_BY[pressed] | (cards.exams > 0)[:, None]
+        )
+        which, buttons = needed.nonzero()
         for first in range(0, len(which), _ANSWERS_AT_ONCE):
             card, button = (column[first : first + _ANSWERS_AT_ONCE] for column in (which, buttons))
             before, grade = state[card], self.grades[button]
@@ -99,13 +73,37 @@ class Policy(ABC):
             network_days[card, button] = self._network_days(
                 after, before, grade=grade, base=limits.base[card], retention=cards.retention[card]
             )
-        return self.within_limits(network_days, limits, cards.retention)
+        intervals = self._within_limits(network_days, limits, cards.retention)
+        for exam, covered in sitting(cards, self.settings.exams):
+            remaining = exam.date.toordinal() - state.day
+            which = np.flatnonzero(
+                covered & (remaining > FINAL_DAYS) & ~intervals.uncut.any(axis=1)
+            )
+            for first in range(0, len(which), _ANSWERS_AT_ONCE):
+                card = which[first : first + _ANSWERS_AT_ONCE]
+                cut = before_exam(
+                    intervals[card],
+                    [self._curve(memory[card], state[card], grade) for grade in self.grades],
+                    remaining=remaining[card],
+                    wanted=np.full(len(card), exam.retention),
+                    seed=seed_of(cards[card], state.day[card]),
+                    passing=self.grades >= LOWEST_PASS,
+                )
+                intervals.put(card, cut)
+        return intervals
 
-    def within_limits(self, network_days: Floats, limits: Limits, retention: Floats) -> Intervals:
+    def _curve(self, memory: Memory, state: CardState, grade: int) -> Curve:
+        after = self.network.answer(memory, state, np.full(len(state), grade), self.trends)
+        return partial(self._recall, after)
+
+    @abstractmethod
+    def _recall(self, memory: Memory, days: Floats) -> Floats: ...
+
+    def _within_limits(self, network_days: Floats, limits: Limits, retention: Floats) -> Intervals:
         wanted = self._wanted(network_days, limits, retention)
         shortest, longest = limits.ranges(wanted, self.factors, self.grades >= LOWEST_PASS)
         days = np.clip(np.rint(wanted), shortest, longest).astype(np.int64)
-        return Intervals(network_days, wanted, days, shortest, longest, limits.spacing)
+        return Intervals(network_days, wanted, days, shortest, longest, 0 * days, limits.spacing)
 
     @abstractmethod
     def _network_days(
@@ -134,3 +132,10 @@ class ClassicPolicy(Policy):
         self, after: Memory, before: CardState, *, grade: Ints, base: Floats, retention: Floats
     ) -> Floats:
         return self.network.days(after)
+
+    def _recall(self, memory: Memory, days: Floats) -> Floats:
+        """Classic draws no curve, so a standard one stands in, with 90% at its interval."""
+        recall: Floats = (
+            1 + STANDARD_ODDS * days / np.maximum(self.network.days(memory), 1)
+        ) ** -0.5
+        return recall

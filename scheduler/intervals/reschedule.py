@@ -17,9 +17,10 @@ from ..history.cards import Cards, CardsToday, has_outgrown_log
 from ..history.log import REVIEW, Snapshot
 from ..networks.calibrated.network import Calibrated
 from ..table import Bools, Ints, find
-from .due_day import Calendar, DayRequest, fuzz_range
+from .due_day import Calendar, DayRequest
+from .intervals import Intervals
 from .placing import Targets
-from .policy import Intervals, Policy
+from .policy import Policy
 from .workload import Workload
 
 _CARDS_AT_ONCE = 4000
@@ -62,7 +63,10 @@ def reschedule_targets(
         before = np.where(last.first, -1, last_rows[part] - 1)
         memory = policy.network.remember(history, before, policy.trends)
         then = replace(cards[part], pace=cards.earlier_pace[part])
-        return policy.intervals(memory, last.state, then, last.button)
+        state = replace(
+            last.state, interval=np.maximum(last.interval, last.in_review * then.earlier_uncut)
+        )
+        return policy.intervals(memory, state, then, last.button)
 
     requests, overdue = {}, []
     pool = ThreadPoolExecutor(2)  # numpy lets threads run side by side
@@ -99,7 +103,7 @@ def _still_to_come(request: DayRequest, calendar: Calendar) -> DayRequest | None
     waited, (least, most) = calendar.today - request.answered, request.hard_limits
     if waited <= least:
         return request
-    latest = min(fuzz_range(request.interval)[1], request.soft_limits[1], most)
+    latest = min(request.span[1], request.soft_limits[1], most)
     if latest < waited and max(calendar.candidates(request)) < waited:
         return None
     return request._replace(hard_limits=(waited, most))

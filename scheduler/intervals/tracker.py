@@ -7,13 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..grades import BUTTONS
 from ..history.answers import History
 from ..history.card_state import CardState
-from ..history.cards import Cards
+from ..history.cards import Cards, CardsToday
 from ..networks.calibrated.network import Calibrated
 from ..networks.network import Memory, Network
 from ..table import Bools, Floats, Ints, Table
-from .policy import Intervals, Policy
+from .intervals import Intervals
+from .policy import Policy
 
 
 class CardTracker:
@@ -34,7 +36,15 @@ class CardTracker:
         self.policy, self.predictor, self._history_of = policy, predictor, history_of
         everything = np.arange(len(cards))
         self.cards, self.as_left = cards[everything], as_left[everything]  # copies to write in
+        self._uncut = np.zeros((len(cards), len(BUTTONS)), np.int64)  # of the intervals last given
         self._memories = {n.kind: _Memories.unknown(n, len(cards)) for n in self._networks()}
+
+    @classmethod
+    def of(
+        cls, policy: Policy, predictor: Calibrated, history: History, cards: Cards, *, today: int
+    ) -> CardTracker:
+        as_left = CardsToday.of(cards, history, today).as_left
+        return cls(policy, predictor, cards=cards, as_left=as_left, history_of=lambda _: history)
 
     def switch_to(self, policy: Policy, predictor: Calibrated) -> None:
         """Networks of the same kinds, which may have learned more."""
@@ -50,6 +60,7 @@ class CardTracker:
 
     def add(self, cards: Cards) -> None:
         """More new cards."""
+        self._uncut = np.pad(self._uncut, ((0, len(cards)), (0, 0)))
         self.cards = Cards.joined([self.cards, cards])
         self.as_left = CardState.joined([self.as_left, CardState.unseen(len(cards))])
         for network in self._networks():
@@ -58,7 +69,9 @@ class CardTracker:
 
     def intervals(self, which: Ints, day: int, pressed: Ints | None = None) -> Intervals:
         memory, state = self._memory(self.policy.network, which), self.as_left[which].on(day)
-        return self.policy.intervals(memory, state, self.cards[which], pressed)
+        intervals = self.policy.intervals(memory, state, self.cards[which], pressed)
+        self._uncut[which] = intervals.uncut
+        return intervals
 
     def recall(self, which: Ints, days: Floats) -> Floats:
         """So many days after each card's last answer."""
@@ -68,6 +81,9 @@ class CardTracker:
         met = ~state.first
         chance[met] = self.predictor.recall(self._memory(self.predictor, which[met]), days[met])
         return chance
+
+    def recall_on(self, which: Ints, day: Ints | int) -> Floats:
+        return self.recall(which, np.maximum(day - self.as_left.day[which], 0))
 
     def answer(
         self, which: Ints, day: int, button: Ints, given: Ints, seconds: Floats | float = 0.0
@@ -80,7 +96,8 @@ class CardTracker:
         for network in self._networks():
             after = network.answer(self._memory(network, which), state, grade, self.policy.trends)
             self._memories[network.kind].memory[which] = after
-        self.as_left.put(which, state.after(grade, given, seconds))
+        earned, self._uncut[which] = np.maximum(given, (given > 0) * self._uncut[which, button]), 0
+        self.as_left.put(which, state.after(grade, earned, seconds))
         self.cards.pace[which] = self.policy.pace(self.cards.retention[which])
 
     def _networks(self) -> list[Network]:

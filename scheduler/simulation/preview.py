@@ -8,7 +8,8 @@ from ..grades import GOOD
 from ..history.card_state import CardState
 from ..history.cards import Cards
 from ..history.reading import NO_HISTORY
-from ..intervals.policy import Intervals, Policy
+from ..intervals.intervals import Intervals
+from ..intervals.policy import Policy
 from ..intervals.tracker import CardTracker
 from ..networks.calibrated.network import Calibrated
 from ..table import Bools, Ints

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..grades import AGAIN, GOOD
 from ..history.cards import Cards
-from ..intervals.policy import Intervals
+from ..intervals.intervals import Intervals
 from ..intervals.workload import Workload
 from ..table import Bools, Floats, Ints, Table
 

@@ -6,9 +6,14 @@ import numpy as np
 
 from ..grades import BUTTONS, GOOD, LOWEST_PASS
 from ..history.answers import History
+from ..history.cards import Cards
+from ..intervals.due_day import days_in
+from ..intervals.policy import Policy
 from ..intervals.tracker import CardTracker
+from ..intervals.workload import Workload
+from ..networks.calibrated.network import Calibrated
 from ..table import Bools, Floats, Ints, latest, pick
-from .simulator import StudyDay, draw_buttons
+from .simulator import Simulator, StudyDay, draw_buttons
 
 _RECENT_ANSWERS = 5000
 _USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a person's own
@@ -46,10 +51,10 @@ class ModelledStudent:
         np.add.at(self._next_presses, (answers.button[tests - 1], answers.button[tests]), 1)
         passed = answers.passed[tests]
         self._new_seconds = seconds(new)
-        self._review_seconds = seconds(tests[passed]), seconds(tests[~passed])
+        self.review_seconds = seconds(tests[passed]), seconds(tests[~passed])
 
     def recall(self, cards: Ints, day: int) -> Floats:
-        return self._tracker.recall(cards, np.maximum(day - self._tracker.as_left.day[cards], 0))
+        return self._tracker.recall_on(cards, day)
 
     def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
         self.chances = self.recall(cards, day)
@@ -62,5 +67,21 @@ class ModelledStudent:
 
     def seconds(self, day: StudyDay) -> Floats:
         """The time that each card takes them in a day, with its steps."""
-        review = np.where(self._passing[day.button], *self._review_seconds)
+        review = np.where(self._passing[day.button], *self.review_seconds)
         return np.where(day.is_new, self._new_seconds, review)
+
+
+def modelled_study(
+    policy: Policy,
+    predictor: Calibrated,
+    history: History,
+    cards: Cards,
+    *,
+    today: int,
+    random: np.random.Generator,
+) -> tuple[ModelledStudent, Simulator]:
+    """The person studying these cards under MemAid, from today."""
+    tracker = CardTracker.of(policy, predictor, history, cards, today=today)
+    student = ModelledStudent(tracker, history, history.last_row_of(cards.id), random=random)
+    workload = Workload(cards, today, days_in(policy.settings.days_off))
+    return student, Simulator(student, tracker, cards, workload)

@@ -82,6 +82,7 @@ def study_on_the_phone(anki, url, sync_after):
         if turn == 2:
             anki.show_answer()
             anki.answer(1)
+            anki.scheduled()
             anki.mw.undo()
             anki.settle()
         label, stored = anki.show_answer()[button - 1], anki.answer(button)
@@ -166,7 +167,7 @@ def the_offer_the_closing_sync_and_the_ways_out(anki, url, phone_path):
     answer_on_phone(url, phone_path, cards[1])  # it studies first, and so brings back the old code
     press_sync(anki)
     assert installed() == (True, True)
-    assert phone_status(anki).startswith("0 of 1 recent answer from other devices")
+    assert phone_status(anki).startswith("0 of 1 card lately answered elsewhere")
     assert "media sync" in phone_status(anki)
 
     anki.study("Default")

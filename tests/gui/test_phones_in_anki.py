@@ -45,7 +45,7 @@ def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
         phone.run(scenarios.study_on_the_phone, url, True)
         here, status = desktop.run(scenarios.catch_up, url)
         assert phone.run(scenarios.catch_up, url)[0] == here
-        assert re.match(r"(\d\d) of \1 recent answers", status)
+        assert re.match(r"(\d\d) of \1 cards lately", status)
         assert sum(row > now_ms() - 3_600_000 for row in here["log"]) == 3 * 6 + 2
     with days_later(80):  # the file has expired
         phone.run(scenarios.study_with_ankis_intervals)

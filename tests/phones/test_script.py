@@ -59,7 +59,11 @@ def on_phone(col, card_id):
 @pytest.mark.parametrize("network", NETWORKS)
 def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col, network, config):
     col, dice = demo_col, random.Random(0)
-    settings = DEFAULTS.overridden(config | {"network": network})
+    exams = [
+        {"deck": col.decks.id(deck), "date": str(TODAY + timedelta(days)), "retention": 0.96}
+        for deck, days in (("Arithmetic", 40), ("Arithmetic::Products", 75))
+    ]
+    settings = DEFAULTS.overridden(config | {"network": network, "exams": exams * bool(config)})
     set_options(col, "Binary", rev={"maxIvl": 90}, easyDaysPercentages=[1, 1, 0.5, 1, 1, 0, 1])
     set_options(col, "Arithmetic::Squares", new={"delays": [10, 2880]}, lapse={"delays": [1440]})
     ids = dice.sample(col.find_cards(""), 120)
@@ -140,7 +144,7 @@ def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
     answer_without_memaid(col, card.id, 3, as_on_phone)
     profile = profile_for(col, strict)
     assert answers_elsewhere(col, profile.history(), since=0) == (1, 0)
-    assert decision(col, card.id, strict).paces[0] == shown.data[GOOD]["memaidP"][1] < 100
+    assert decision(col, card.id, strict).notes[0].earlier_pace == shown.data[GOOD]["memP"][1] < 100
     assert not len(propose(col, profile, strict, Scope()).moves(1))
     assert move_cards(col, propose(col, profile, Settings(desired_retention=0.7), Scope()), 1).moved
     assert on_phone(col, card.id).data == shown.data[GOOD]
@@ -157,15 +161,29 @@ def test_the_file_holds_no_card_text_and_deck_names_stay_text(col):
         assert all(phone.show(on_phone(col, card), now_ms()) for card in cards)
 
 
-def test_a_file_short_of_room_holds_the_cards_due_soonest(demo_col, monkeypatch):
+def test_a_file_short_of_room_holds_what_anki_shows_first_in_each_deck(demo_col, monkeypatch):
     monkeypatch.setattr(export, "LARGEST_FILE", 80_000)
+    abandoned = demo_col.decks.id("Binary")
+    demo_col.db.execute("update cards set due = due - 500 where type = 2 and did = ?", abandoned)
     published(demo_col)
     assert 79_000 < file_of(demo_col).stat().st_size < 80_200
-    by_due = demo_col.db.list("select id from cards where type = 2 order by due")
-    with running_phone(file_of(demo_col)) as phone:
-        held = [bool(phone.show(on_phone(demo_col, card), now_ms())) for card in by_due[::20]]
-    assert held == sorted(held, reverse=True)
-    assert 10 < sum(held) < len(held)
+    for deck in (abandoned, demo_col.decks.id("Arithmetic::Products")):
+        by_due = demo_col.db.list(
+            "select id from cards where type = 2 and did = ? order by due", deck
+        )
+        with running_phone(file_of(demo_col)) as phone:
+            held = [bool(phone.show(on_phone(demo_col, card), now_ms())) for card in by_due[::10]]
+        assert held == sorted(held, reverse=True)
+        assert 1 < sum(held) < len(held)
+
+
+def test_an_old_state_makes_way_for_other_codes_data(col):
+    card = on_phone(col, add_review(col))
+    published(col)
+    with running_phone(file_of(col)) as phone:
+        phone.press(card, phone.show(card, now_ms()), GOOD)
+        theirs = {"v": "v4.0", "s": 12.34, "d": 5.67}
+        assert phone.data_left(replace(card, data=card.data | theirs), now_ms()) == [theirs] * 4
 
 
 def test_a_second_desktop_rewrites_the_file_only_when_it_knows_more(demo_col):
@@ -191,3 +209,12 @@ def test_a_persons_own_code_is_kept_byte_for_byte(col, own):
         assert code.count(FILE_NAME) == 1
     set_loader(col, present=False)
     assert col.get_config("cardStateCustomizer") == own
+
+
+def test_own_code_after_a_loader_that_lost_its_end_is_kept(col):
+    set_loader(col, present=True)
+    edited = col.get_config("cardStateCustomizer").replace("/* MemAid end */", "let mine = 1;")
+    col.set_config("cardStateCustomizer", edited)
+    for present in (True, True, False):
+        set_loader(col, present=present)
+    assert col.get_config("cardStateCustomizer") == edited

@@ -32,7 +32,7 @@ def decision(col, card, settings=DEFAULTS, profile=None):
 def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):
     made = decision(col, card, settings, profile)
     answer_without_memaid(
-        col, card, button, lambda states, it: override(states, made.days, it, made.paces)
+        col, card, button, lambda states, it: override(states, made.days, it, made.notes)
     )
 
 

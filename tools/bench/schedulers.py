@@ -17,7 +17,7 @@ from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
 from memaid.scheduler.history.days import DAY_MS
 from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snapshot
 from memaid.scheduler.history.reading import NO_HISTORY, read_history
-from memaid.scheduler.intervals.policy import Intervals
+from memaid.scheduler.intervals.intervals import Intervals
 from memaid.scheduler.settings import Settings
 from memaid.scheduler.simulation.simulator import Scheduler
 from memaid.scheduler.table import Ints
@@ -58,6 +58,14 @@ class FsrsScheduler:
         self._retention, self._last_day = retention, np.zeros(len(cards), np.int64)
         self._next_optimising = np.inf if true_parameters else FIRST_DAY + 30
         self._log, self._rows, self._reviewed = [EMPTY_LOG], 0, np.zeros(len(cards), bool)
+
+    def rescheduled(self, retention: float) -> Ints:
+        """Changes the retention, and gives each card's new due day."""
+        self._retention, cards = retention, np.arange(len(self._last_day))
+        due: Ints = self._last_day + np.rint(self._model.days_until(cards, retention)).clip(
+            1, LONGEST_INTERVAL
+        ).astype(np.int64)
+        return due
 
     def learn(self, day: int) -> None:
         if day >= self._next_optimising:

@@ -1,4 +1,4 @@
-"""Two models of memory, and three habits with the buttons, for simulations."""
+"""Three models of memory, and three habits with the buttons, for simulations."""
 
 from __future__ import annotations
 
@@ -29,14 +29,22 @@ class FsrsMemory:
         parameters = np.array(DEFAULT_PARAMETERS) * random.lognormal(0, 0.15, 21)
         parameters[15], parameters[20] = min(parameters[15], 1), max(parameters[20], 0.1)
         self.model = Fsrs(parameters.tolist(), cards)
-        self._last_day = np.zeros(cards, np.int64)
+        self._last_day, self._pace = np.zeros(cards, np.int64), np.ones(cards)
 
     def recall(self, cards: Ints, day: int) -> Floats:
-        return self.model.recall(cards, day - self._last_day[cards])
+        return self.model.recall(cards, (day - self._last_day[cards]) * self._pace[cards])
 
     def answer(self, cards: Ints, day: int, button: Ints) -> None:
-        self.model.answer(cards, day - self._last_day[cards], button)
+        self.model.answer(cards, (day - self._last_day[cards]) * self._pace[cards], button)
         self._last_day[cards] = day
+
+
+class UnevenMemory(FsrsMemory):
+    """FSRS-6, but time runs at each card's own pace, which no scheduler sees."""
+
+    def __init__(self, cards: int, random: np.random.Generator) -> None:
+        super().__init__(cards, random)
+        self._pace = random.lognormal(0, 0.9, cards)
 
 
 class ActRMemory:

@@ -104,10 +104,15 @@ class Driver:
             raise RuntimeError(f"nothing to study in {deck}")
         return self.col.get_card(self.mw.reviewer.card.id)
 
+    def scheduled(self) -> None:
+        """Anki gives custom scheduling's result to whichever card is shown when it ends."""
+        self.wait(lambda: self.mw.reviewer._states_mutated, "custom scheduling")
+
     def show_answer(self) -> list[str]:
         """Returns the four labels, without the invisible marks that Anki puts around numbers."""
         bar = self.mw.bottomWeb
         self.wait(lambda: self.js(bar, "!!document.querySelector('#ansbut')"), "the question")
+        self.scheduled()
         self.key("Space")
         return [
             unmarked(label) for label in self.wait(lambda: self.js(bar, _LABELS), "the buttons")

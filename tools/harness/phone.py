@@ -42,19 +42,7 @@ class Phone:
 
     def show(self, card: PhoneCard, at: int) -> Shown | None:
         """None if the script leaves the card to Anki."""
-        kinds = dict(zip(("current", *BUTTONS), (card.kind, *card.kinds_after()), strict=True))
-        states = {name: _state(kind, card.interval) for name, kind in kinds.items()}
-        seed = str((card.id * 256 + card.answers) % 2**64)
-        question = {
-            "now": at,
-            "states": states,
-            "data": card.data,
-            "seed": seed,
-            "deckName": card.deck,
-        }
-        assert self._node.stdin and self._node.stdout
-        print(json.dumps(question), file=self._node.stdin, flush=True)
-        result = json.loads(self._node.stdout.readline())
+        states, result = self._run(card, at)
         data = [result["customData"][button] for button in BUTTONS]
         if result["intervals"] is None:
             assert (result["states"], data) == (states, [card.data] * 4), "it changed something"
@@ -62,6 +50,18 @@ class Phone:
         normal = (result["states"][button]["normal"] for button in BUTTONS)
         days = [state.get("review", {}).get("scheduledDays", 0) for state in normal]
         return Shown(result["intervals"], days, data, result["ms"])
+
+    def data_left(self, card: PhoneCard, at: int) -> list[dict[str, Any]]:
+        return list(self._run(card, at)[1]["customData"].values())
+
+    def _run(self, card: PhoneCard, at: int) -> tuple[dict[str, Any], dict[str, Any]]:
+        kinds = dict(zip(("current", *BUTTONS), (card.kind, *card.kinds_after()), strict=True))
+        states = {name: _state(kind, card.interval) for name, kind in kinds.items()}
+        seed = str((card.id * 256 + card.answers) % 2**64)
+        question = {"now": at, "states": states, "data": card.data, "seed": seed}
+        assert self._node.stdin and self._node.stdout
+        print(json.dumps(question | {"deckName": card.deck}), file=self._node.stdin, flush=True)
+        return states, json.loads(self._node.stdout.readline())
 
     def press(self, card: PhoneCard, shown: Shown, button: int) -> None:
         card.kind, card.data = card.kinds_after()[button], shown.data[button]

@@ -1,0 +1,83 @@
+"""The interval that Anki's own scheduler would have given at each card's last answer."""
+
+from __future__ import annotations
+
+import numpy as np
+from anki.collection import Collection
+
+from ..scheduler.errors import Progress, no_progress
+from ..scheduler.grades import AGAIN, EASY
+from ..scheduler.history.answers import Answers
+from ..scheduler.history.cards import Cards
+from ..scheduler.history.log import Log
+from ..scheduler.table import Floats, Ints, find
+from .sql import config_value
+
+_USUAL_EASE = 2500
+_LEAST_EASE = 1300  # a lower factor is one of FSRS's difficulties
+_EASY_EASE_GAIN = 150
+
+
+def ankis_intervals(
+    col: Collection,
+    cards: Cards,
+    last: Answers,
+    log: Log,
+    *,
+    since: int,
+    progress: Progress = no_progress,
+) -> Ints:
+    """Before fuzz. `last` has each card's last answer, and MemAid was installed at `since`."""
+    if config_value(col, "fsrs"):
+        days = _by_fsrs(col, cards, progress)
+    else:
+        factor = log.factor[find(log.id, last.id)]
+        days = np.where(last.id < since, last.given, _by_sm2(col, cards, last, factor))
+    whole: Ints = np.clip(np.rint(days), 1, cards.maximum).astype(np.int64)
+    return whole
+
+
+def _by_fsrs(col: Collection, cards: Cards, progress: Progress) -> Floats:
+    stability, decay = np.ones((2, len(cards)))
+    for position, card in enumerate(cards.id.tolist()):
+        if position % 100 == 0:
+            progress(position / len(cards))
+        memory = col.compute_memory_state(card)
+        stability[position], decay[position] = memory.stability or 1, memory.decay or 0.5
+    days: Floats = stability * (cards.retention ** (-1 / decay) - 1) / (0.9 ** (-1 / decay) - 1)
+    return days
+
+
+def _by_sm2(col: Collection, cards: Cards, last: Answers, factor: Ints) -> Floats:
+    decks, which = np.unique(cards.deck, return_inverse=True)
+    presets = [col.decks.config_dict_for_deck_id(deck) for deck in decks.tolist()]
+
+    def option(group: str, key: str) -> Floats:
+        values: Floats = np.array([preset[group][key] for preset in presets], float)[which]
+        return values
+
+    had, gap, button = last.interval, last.gap, last.button
+    # The row has the ease that the answer left.
+    ease = (
+        np.where(factor < _LEAST_EASE, _USUAL_EASE, factor - _EASY_EASE_GAIN * (button == EASY))
+        / 1000
+    )
+    hard, bonus, modifier = (option("rev", key) for key in ("hardFactor", "ease4", "ivlFct"))
+    late, early_good = np.maximum(gap - had, 0), np.maximum(gap * ease, had)
+    due = [had * hard, (had + late / 2) * ease, (had + late) * ease * bonus]
+    early = [np.maximum(gap * hard, had * hard / 2), early_good, early_good * (1 + bonus) / 2]
+    least = np.where(hard > 1, had + button, had + button - 1) * (gap >= had)
+    passed = np.maximum(
+        np.choose(np.maximum(button - 1, 0), np.where(gap < had, early, due)) * modifier, least
+    )
+
+    relearnt = np.maximum(had * option("lapse", "mult"), option("lapse", "minInt")) + (
+        button == EASY
+    )
+    graduated = option("new", "ints").reshape(len(cards), -1)[
+        np.arange(len(cards)), 1 * (button == EASY)
+    ]
+    days: Floats = np.select(
+        [last.in_review & (button != AGAIN), had > 0], [passed, relearnt], graduated
+    )
+    return days

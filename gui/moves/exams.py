@@ -1,0 +1,100 @@
+"""Sets, changes and removes exams."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from anki.decks import DeckId
+from aqt.qt import QComboBox, QDateEdit, QDialogButtonBox, QPushButton, qconnect
+from aqt.utils import tooltip
+
+from ...collection.review_log import rollover_hour
+from ...learning.profile import Profile
+from ...report.moves import exam_findings
+from ...report.reschedule import preview
+from ...scheduler.errors import Progress
+from ...scheduler.history.days import day_of, now_ms
+from ...scheduler.model import Model
+from ...scheduler.settings import RETENTION_RANGE, Exam, Settings
+from ..session import Session
+from .dialog import MoveDialog, Plan, Planner, one_deck_chooser, whole_number
+
+_USUAL_LEAD, _LONGEST_LEAD = 30, 730  # days
+
+
+class ExamsDialog(MoveDialog):
+    def __init__(self, session: Session) -> None:
+        purpose = (
+            "Cards that would fall short on the day come back once before it. The others are "
+            "left alone."
+        )
+        super().__init__(session, title="Exams", verb="Save Exam", purpose=purpose)
+        self._today = date.fromordinal(day_of(now_ms(), rollover_hour(session.col)))
+        self.which, self.deck = QComboBox(), one_deck_chooser(session, self.replan)
+        self.day, self.retention = QDateEdit(), whole_number(95, 99, self.replan, "%")
+        self.day.setCalendarPopup(True)
+        self.day.setDisplayFormat("yyyy-MM-dd")
+        self.day.setDateRange(self._today + timedelta(1), self._today + timedelta(_LONGEST_LEAD))
+        self.day.setDate(self._today + timedelta(_USUAL_LEAD))
+        self.retention.setMinimum(round(100 * RETENTION_RANGE[0]))
+        self.remove = QPushButton("Remove Exam")
+        self.buttons.addButton(self.remove, QDialogButtonBox.ButtonRole.ResetRole)
+        for label, control in (
+            ("Exam", self.which),
+            ("Deck", self.deck),
+            ("Date", self.day),
+            ("Recall wanted", self.retention),
+        ):
+            self.form.addRow(label, control)
+
+        self._exams = [exam for exam in session.settings.exams if exam.date > self._today]
+        self.which.addItems(
+            f"{session.col.decks.name(DeckId(e.deck))}, {e.date}" for e in self._exams
+        )
+        self.which.addItem("A new exam")
+        self._load()
+        qconnect(self.which.currentIndexChanged, self._load)
+        qconnect(self.day.dateChanged, self.replan)
+        qconnect(self.remove.clicked, self._remove)
+
+    def planner(self) -> Planner:
+        exam = Exam(
+            self.deck.currentData(), self.day.date().toPyDate(), self.retention.value() / 100
+        )
+        others = [it for it in self._others() if (it.deck, it.date) != (exam.deck, exam.date)]
+
+        def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
+            # Through the config's own checks, which also put the exams in order.
+            settings = Settings().overridden(
+                replace(model.settings, exams=(*others, exam)).to_config()
+            )
+            mover = self.mover(profile, replace(model, settings=settings), exam.deck, progress)
+            proposal, days = mover.for_exams(), (exam.date - self._today).days + 7
+            findings = exam_findings(mover, proposal, exam, progress)
+            moving, blocks = preview(proposal, findings=[], days=days)
+            return Plan(proposal, moving, [*findings, *blocks], settings=settings)
+
+        return plan
+
+    def _others(self) -> list[Exam]:
+        """Exams that are over drop out here."""
+        return [exam for k, exam in enumerate(self._exams) if k != self.which.currentIndex()]
+
+    def _load(self) -> None:
+        self.remove.setEnabled(is_saved := self.which.currentIndex() < len(self._exams))
+        if is_saved:
+            exam = self._exams[self.which.currentIndex()]
+            self.deck.setCurrentIndex(max(self.deck.findData(exam.deck), 0))
+            self.day.setDate(exam.date)
+            self.retention.setValue(round(100 * exam.retention))
+        self.replan()
+
+    def _remove(self) -> None:
+        self.session.save(replace(self.session.settings, exams=tuple(self._others())))
+        self.reject()
+        self.session.mw.reset()
+        tooltip(
+            "Exam removed. Reschedule gives its cards their usual days again.",
+            parent=self.session.mw,
+        )
