@@ -32,6 +32,13 @@ class BackgroundLearning:
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
         self._records: list[IntervalRecord] = []
+        self.changes = 0  # how often the collection or the settings may have changed
+        self.after_learning: list[Callable[[], object]] = []  # called on the main thread
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a thorough refresh is still to be handed to the worker."""
+        return bool(self._wanted)
 
     def resume_training(self) -> None:
         self._cancel_training.clear()
@@ -43,8 +50,12 @@ class BackgroundLearning:
 
     def refresh(self, *, thorough: bool = True) -> None:
         """Follow the log, then train if that is due. Calls made meanwhile become one more run."""
+        self.changes += 1
         self._wanted = thorough or bool(self._wanted)
-        if self._refreshing or not self.worker.col.db:
+        self._start_refresh()
+
+    def _start_refresh(self) -> None:
+        if self._wanted is None or self._refreshing or not self.worker.col.db:
             return
         records, thorough = self._records, self._wanted
         self._refreshing, self._wanted, self._records = True, None, []
@@ -106,8 +117,9 @@ class BackgroundLearning:
     def _after_refresh(self) -> None:
         self._banner.hide()
         self._refreshing = False
-        if self._wanted is not None:
-            self.refresh(thorough=False)
+        self._start_refresh()
+        for listener in self.after_learning:
+            listener()
 
     def _training_progress(self, afresh: bool) -> Progress:
         show = self._banner.show_share if afresh else None

@@ -10,6 +10,7 @@ from anki.notes import NoteId
 from aqt.browser.table import CellRow, Column, ItemId
 
 from ..collection.answering import read_card_history
+from ..collection.presets import with_subdecks
 from .session import Session
 
 KEY = "memaid_recall"
@@ -22,6 +23,8 @@ def add_column(columns: dict[str, Column]) -> None:
         notes_mode_label="MemAid Recall",
         cards_mode_tooltip="Your chance of recalling the card now",
         notes_mode_tooltip="The lowest chance of recall among the note's cards",
+        sorting_cards=BrowserColumns.SORTING_ASCENDING,
+        sorting_notes=BrowserColumns.SORTING_ASCENDING,
         alignment=BrowserColumns.ALIGNMENT_CENTER,
     )
 
@@ -39,9 +42,13 @@ def row_filler(
 def _text(session: Session, item: int, is_note: bool) -> str:
     if not (model := session.model):
         return ""
+    col = session.col
+    excluded = with_subdecks(col, model.settings.excluded_decks)
+    ids: Sequence[int] = col.card_ids_of_note(NoteId(item)) if is_note else [item]
     chances = (
-        model.recall(*read_card_history(session.col, card, model)[1:])[0]
-        for card in (session.col.card_ids_of_note(NoteId(item)) if is_note else [item])
+        model.recall(history, now)[0]
+        for card, history, now in (read_card_history(col, one, model) for one in ids)
+        if len(card) and card.deck[0] not in excluded
     )
     lowest = min((chance for chance in chances if not math.isnan(chance)), default=None)
     return "" if lowest is None else f"{lowest:.0%}"

@@ -14,19 +14,24 @@ from aqt.webview import WebContent
 
 from . import browser_column, network_files
 from .addon import Addon
+from .browser_search import BrowserSearch
 from .conflicts import mention_rivals
 from .moves.commands import MOVES
 from .moves.reschedule import start_reschedule
 from .notices import show_message
+from .pages.page_hooks import PageHooks
 from .report_window import CardWindow, ReportWindow
 from .reviewer import ReviewerHooks
 from .session import Session
 from .settings_dialog import SettingsDialog
+from .study_weakest import WeakestDialog
 from .syncing import follow_sync
+from .welcome import Welcome
 
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
     "Settings": lambda session: session.show_window(SettingsDialog),
+    "Study Weakest": lambda session: session.show_window(WeakestDialog),
     **MOVES,
     "Export Network": network_files.export_network,
     "Import Network": network_files.import_network,
@@ -48,9 +53,13 @@ class Hooks:
         self._addon, self._mw = addon, addon.mw
         self._session: Session | None = None
         self.reviewer = reviewer = ReviewerHooks(lambda: self.session)
+        self._welcome: Welcome | None = None
+        self._search = search = BrowserSearch(addon, lambda: self.session)
+        pages = PageHooks(lambda: self.session, self.run)
         filters: list[tuple[Any, Callable[..., Any]]] = [
             (gui_hooks.card_will_show, reviewer.before_labels),
             (gui_hooks.webview_did_receive_js_message, reviewer.after_custom_scheduling),
+            (gui_hooks.webview_did_receive_js_message, pages.on_message),
             (gui_hooks.reviewer_will_answer_card, reviewer.before_storing),
         ]
         events: list[tuple[Any, Callable[..., Any]]] = [
@@ -69,6 +78,12 @@ class Hooks:
             (gui_hooks.browser_did_fetch_columns, browser_column.add_column),
             (gui_hooks.browser_did_fetch_row, browser_column.row_filler(lambda: self.session)),
             (gui_hooks.browser_menus_did_init, self._add_to_browser),
+            (gui_hooks.browser_menus_did_init, search.warm_up),  # before its first search
+            (gui_hooks.browser_will_search, search.before_search),
+            (gui_hooks.browser_did_search, search.after_search),
+            (gui_hooks.webview_did_inject_style_into_page, pages.after_loading),
+            (gui_hooks.deck_options_did_load, pages.after_loading_options),
+            (gui_hooks.overview_will_render_content, pages.before_overview),
         ]
         for hook, callback in filters:
             hook.append(addon.guarded(callback, is_filter=True))
@@ -102,6 +117,11 @@ class Hooks:
             self._addon.notices.once(f"v1 {self._mw.pm.name}", _UPGRADE)
         elif not self.session:
             session = self._session = Session(self._addon, col)
+            self._welcome = Welcome(session, self.run)
+            session.learning.after_learning += [
+                self._welcome.after_learning,
+                self._search.note_change,
+            ]
             self.reviewer.pass_over(self._mw.reviewer.card)
             mention_rivals(session)
             follow_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
@@ -114,6 +134,9 @@ class Hooks:
 
     def _close(self) -> None:
         session, self._session = self._session, None
+        welcome, self._welcome = self._welcome, None
+        if welcome:
+            welcome.close()
         if session:
             session.close()
 

@@ -18,6 +18,7 @@ from .notices import Notices
 from .phone_link import PhoneLink
 from .profile_record import ProfileRecord
 from .profile_settings import ProfileSettings
+from .recalls import LiveRecalls
 from .windows import Window, Windows
 from .worker import Worker
 
@@ -30,6 +31,7 @@ class Session:
         self.stored_settings = ProfileSettings(addon, col, self.record, self.notices)
         files = ProfileFiles(addon.folder / "user_files" / self.record.get("id"), self._tell)
         self.learning = BackgroundLearning(self.new_worker(), files, self.stored_settings.read)
+        self.recalls = LiveRecalls(self.learning)
         self.phones = PhoneLink(self.learning, self.record, self.stored_settings)
         self._windows = Windows()
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _MENU = (
     "Report",
     "Settings",
+    "Study Weakest",
     "",
     "Reschedule",
     "Postpone",

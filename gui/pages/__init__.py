@@ -1,0 +1,1 @@
+"""What MemAid adds to Anki's own web pages."""

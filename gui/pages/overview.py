@@ -1,0 +1,63 @@
+"""In a deck's overview: one line on a coming exam or a backlog."""
+
+from __future__ import annotations
+
+from html import escape
+
+from anki.collection import Collection
+from anki.consts import QUEUE_TYPE_REV
+from anki.decks import DeckId
+
+from ...collection.presets import with_subdecks
+from ...collection.review_log import rollover_hour
+from ...collection.sql import database, id_list
+from ...scheduler.history.days import day_of, now_ms
+from ...scheduler.settings import Exam, Settings
+from .insert import Place
+
+WHEN_FINISHED = Place("memaid-finished", ".congrats", "beforeend")
+COMMANDS = {"memaid:exams": "Exams", "memaid:postpone": "Postpone"}
+_SMALLEST_BACKLOG = 50
+_WEEK = 7
+
+
+def describe(col: Collection, settings: Settings) -> str:
+    """HTML for the current deck, or nothing."""
+    deck = col.decks.get_current_id()
+    if not settings.enabled or col.decks.is_filtered(deck):
+        return ""
+    excluded = set(with_subdecks(col, settings.excluded_decks))
+    if not (decks := set(col.decks.deck_and_child_ids(deck)) - excluded):
+        return ""
+    related = decks | {parent["id"] for parent in col.decks.parents(deck)}
+    today, parts = day_of(now_ms(), rollover_hour(col)), []
+    for exam in settings.exams:
+        if exam.deck in related and exam.date.toordinal() >= today:
+            parts.append(f"{_exam(col, exam, deck, today)} {_link('memaid:exams')}")
+            break
+    if overdue := _backlog(col, decks):
+        parts.append(f"{overdue:,} reviews are overdue. {_link('memaid:postpone')}")
+    style = "margin-top: 1.5em; font-size: 0.9em; color: var(--fg-subtle)"
+    return f'<p id="memaid-line" style="{style}">{"&emsp;".join(parts)}</p>' if parts else ""
+
+
+def _exam(col: Collection, exam: Exam, shown: int, today: int) -> str:
+    days = exam.date.toordinal() - today
+    when = {0: "today", 1: "tomorrow"}.get(days, f"in {days:,} days, on {exam.date}")
+    name = "" if exam.deck == shown else f" for {escape(col.decks.name(DeckId(exam.deck)))}"
+    return f"Exam{name} {when}."
+
+
+def _backlog(col: Collection, decks: set[DeckId]) -> int:
+    """The overdue reviews, or 0 if they are few or less than a day's work in the coming week."""
+    today = col.sched.today
+    overdue, coming = database(col).all(
+        f"select total(due < ?), total(due >= ?) from cards where did in ({id_list(decks)})"
+        f" and queue = {QUEUE_TYPE_REV} and due < ?",
+        *(today, today, today + _WEEK),
+    )[0]
+    return int(overdue) if overdue >= max(_SMALLEST_BACKLOG, coming / _WEEK) else 0
+
+
+def _link(message: str) -> str:
+    return f"""<a href=# onclick="pycmd('{message}'); return false">{COMMANDS[message]}</a>"""

@@ -1,0 +1,63 @@
+"""Keeps every card's chance of recall ready for the main thread."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..collection.cards import read_scheduled_cards
+from ..learning.profile import Profile
+from ..learning.recall_cache import RecallCache, Recalls
+from ..scheduler.model import Model
+from .background import BackgroundLearning
+
+
+@dataclass(frozen=True)
+class _Result:
+    recalls: Recalls
+    model: Model
+    day: int
+    changes: int  # as `BackgroundLearning` had counted them
+
+
+class LiveRecalls:
+    def __init__(self, learning: BackgroundLearning) -> None:
+        self._learning, self._cache = learning, RecallCache()
+        self._result: _Result | None = None
+
+    @property
+    def current(self) -> Recalls | None:
+        """None if anything has changed since they were worked out."""
+        result, profile = self._result, self._learning.profile
+        if not (result and profile and profile.model):
+            return None
+        is_current = (
+            result.changes == self._learning.changes
+            and result.day == profile.model.today()
+            and result.model.predictor.remembers_like(profile.model.predictor)
+        )
+        return result.recalls if is_current else None
+
+    def update(
+        self, then: Callable[[Recalls], object] = lambda _: None, *, thorough: bool = False
+    ) -> threading.Event:
+        """`then` runs on the main thread. The flag is set, sooner, by the worker's."""
+        learning, done = self._learning, threading.Event()
+        # The worker may not yet have been handed the refresh that follows the latest change.
+        changes, thorough = learning.changes, thorough or learning.is_behind
+
+        def work_out(profile: Profile, model: Model) -> Recalls:
+            try:
+                if not thorough and (recalls := self.current) is not None:
+                    return recalls
+                day, progress = model.today(), learning.worker.progress(gently=True)
+                cards = read_scheduled_cards(learning.worker.col, model, progress)
+                recalls = self._cache.recalls(cards, profile.history(), model, progress)
+                self._result = _Result(recalls, model, day, changes)
+                return recalls
+            finally:
+                done.set()
+
+        learning.run(work_out, then, thorough=thorough)
+        return done
