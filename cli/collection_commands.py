@@ -12,6 +12,7 @@ from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
 from ..learning.offline import OpenCollection, open_collection
 from ..learning.trainer import Trainer
+from ..report.outlook import MOST_NEW_CARDS_A_DAY
 from ..report.page import SECTIONS, standalone
 from ..report.source import Source
 from ..scheduler.errors import InputError, no_progress
@@ -82,7 +83,9 @@ def predict(request: Request) -> str:
     return "\n".join(["review_id,recall", *(f"{review},{chance:.6f}" for review, chance in table)])
 
 
-def report(request: Request, output: Path, deck_name: str | None) -> None:
+def report(request: Request, output: Path, *, deck_name: str | None, new_cards: int | None) -> None:
+    if new_cards is not None and not 0 <= new_cards <= MOST_NEW_CARDS_A_DAY:
+        raise InputError(f"--new-cards must be from 0 to {MOST_NEW_CARDS_A_DAY}.")
     with _open(request, output) as it:
         deck = it.col.decks.id_for_name(deck_name) if deck_name else None
         if deck_name and deck is None:
@@ -90,6 +93,8 @@ def report(request: Request, output: Path, deck_name: str | None) -> None:
         # In Anki the networks have learned from the person, so they do here, unless one is given.
         (trainer := it.trainer()).train(it.samples)
         model, history = trainer.model(it.samples), it.samples.history()
-        source = Source.read(it.col, model, history, records={}, deck=deck)
+        source = Source.read(it.col, model, history, records={}, deck=deck).with_new_cards(
+            new_cards
+        )
         filled = {section.key: section.build(source, no_progress) for section in SECTIONS}
     write_atomically(output, standalone(f"MemAid report: {source.title}", filled).encode())

@@ -52,9 +52,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     command("intervals", "print each card's four intervals if answered now", reads=True)
     command("predict", "print the chance of recall at each past review", reads=True)
-    command(
+    report = command(
         "report", "write the report as one HTML file", output="the page to write", reads=True
-    ).add_argument("--deck", metavar="NAME", help="default: the whole collection")
+    )
+    report.add_argument("--deck", metavar="NAME", help="default: the whole collection")
+    report.add_argument(
+        "--new-cards", type=int, metavar="N", help="a day, for the forecast; default: as lately"
+    )
     fit = command("fit", "fit power and exponential forgetting curves to a table")
     fit.add_argument(
         "file", type=Path, help="delay and share recalled, or delay, recalled and trials"
@@ -94,7 +98,7 @@ def _run_on_collection(options: argparse.Namespace) -> str | None:
         if options.command == "train":
             train(request, options.output)
         elif options.command == "report":
-            report(request, options.output, options.deck)
+            report(request, options.output, deck_name=options.deck, new_cards=options.new_cards)
         else:
             return intervals(request) if options.command == "intervals" else predict(request)
     except BackendError as error:

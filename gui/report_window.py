@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Mapping
+from collections.abc import Collection
 from functools import partial
 
-from anki.cards import CardId
+import aqt
+from anki.cards import Card, CardId
+from anki.errors import NotFoundError
 from anki.utils import html_to_text_line
-from aqt.qt import QDialog, QHBoxLayout, QLabel, Qt, QVBoxLayout, qconnect
+from aqt.qt import QDialog, QHBoxLayout, QLabel, QSpinBox, Qt, QTimer, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom
 
 from ..collection.answering import Decision
@@ -18,6 +19,7 @@ from ..learning.profile import Profile
 from ..report import page
 from ..report.blocks import Block, note
 from ..report.card import explain
+from ..report.outlook import MOST_NEW_CARDS_A_DAY
 from ..report.source import Source
 from ..scheduler.model import Model
 from .session import Session
@@ -25,6 +27,12 @@ from .widgets import PageView, deck_chooser
 from .worker import LatestJob
 
 _LONGEST_TITLE = 120
+_AS_LATELY = -1
+_TYPING_PAUSE_MS = 400
+
+
+def _question(card: Card) -> str:
+    return html_to_text_line(card.render_output(browser=True).question_text)[:_LONGEST_TITLE]
 
 
 class _PageWindow(QDialog):
@@ -44,11 +52,23 @@ class ReportWindow(_PageWindow):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "MemAid Report", (860, 760))
         self._decks = deck_chooser(session.col)
+        self.new_cards = QSpinBox()
+        self.new_cards.setRange(_AS_LATELY, MOST_NEW_CARDS_A_DAY)
+        self.new_cards.setSpecialValueText("As lately")
+        self.new_cards.setValue(_AS_LATELY)
+        self.new_cards.setToolTip("For the advice and the forecast. It changes no deck's limit.")
+        self._typing = QTimer(self)
+        self._typing.setSingleShot(True)
+        self._typing.setInterval(_TYPING_PAUSE_MS)
+        self._source: Source | None = None
+        self._cancelled: set[str] = set()  # also before there is a source to build from
         bar = QHBoxLayout()
         bar.setContentsMargins(12, 8, 12, 0)
         bar.addWidget(QLabel("Report on"))
         bar.addWidget(self._decks)
         bar.addStretch()
+        bar.addWidget(QLabel("New cards a day"))
+        bar.addWidget(self.new_cards)
         self.column.insertLayout(0, bar)
         # A thread of its own, so that a long forecast does not hold up learning.
         self._worker = session.new_worker()
@@ -56,18 +76,21 @@ class ReportWindow(_PageWindow):
         self._sections = {section.key: LatestJob() for section in page.SECTIONS}
         self.web.set_bridge_command(self._on_command, self)
         qconnect(self._decks.currentIndexChanged, self._start)
+        qconnect(self.new_cards.valueChanged, lambda _: self._typing.start())
+        qconnect(self._typing.timeout, self._forecast_again)
         qconnect(self.finished, self._stop)
         self._start()
 
     def _stop(self) -> None:
+        self._typing.stop()
         self._reading.cancel()
         self._worker.stop()
 
     def _start(self) -> None:
-        cancel, cancels = (
-            self._reading.start(),
-            {k: job.start() for k, job in self._sections.items()},
-        )
+        cancel, self._source = self._reading.start(), None
+        self._cancelled.clear()
+        for job in self._sections.values():
+            job.cancel()
         self.web.eval(page.begin(""))
         col, deck = self.session.col, self._decks.currentData()
         progress = self._worker.progress(cancel=cancel, gently=True)
@@ -76,32 +99,62 @@ class ReportWindow(_PageWindow):
             history, records = profile.history(), profile.records
             return Source.read(col, model, history, records=records, deck=deck, progress=progress)
 
-        self.session.learning.run(read, partial(self._build, cancels), cancel=cancel)
+        self.session.learning.run(read, self._build_all, cancel=cancel)
 
-    def _build(self, cancels: Mapping[str, threading.Event], source: Source) -> None:
-        for section in sorted(page.SECTIONS, key=lambda section: section.slow):
-            key, cancel = section.key, cancels[section.key]
-            progress = self._worker.progress(partial(self._show_progress, key), cancel)
-            job = partial(section.build, source, progress)
-            self._worker.submit(job, partial(self._fill, key), partial(self._fail, key), cancel)
+    def _build_all(self, source: Source) -> None:
+        self._source = source
+        self._build(source, self._sections.keys() - self._cancelled)
+
+    def _forecast_again(self) -> None:
+        if self._source:  # or else it is being read, and will take the new number
+            self._build(self._source, page.FROM_THE_FORECAST)
+
+    def _build(self, source: Source, keys: Collection[str]) -> None:
+        chosen = self.new_cards.value()
+        source = source.with_new_cards(None if chosen == _AS_LATELY else chosen)
+        for section in sorted(page.SECTIONS, key=lambda section: section.turn):
+            if (key := section.key) in keys:
+                cancel = self._sections[key].start()
+                self.web.eval(page.call("wait", key))
+                progress = self._worker.progress(partial(self._show_progress, key), cancel)
+                job = partial(section.build, source, progress)
+                self._worker.submit(job, partial(self._fill, key), partial(self._fail, key), cancel)
 
     def _show_progress(self, key: str, share: float) -> None:
-        self.web.eval(page.call("progress", key, share))
+        for each in _sharing_work_with(key):
+            self.web.eval(page.call("progress", each, share))
 
     def _fill(self, key: str, blocks: list[Block]) -> None:
+        for block in blocks:
+            for card, row in zip(block.get("cards", ()), block.get("rows", ()), strict=False):
+                row[0] = self._name_of(CardId(card))
         self.web.eval(page.call("fill", key, blocks))
+
+    def _name_of(self, card: CardId) -> str:
+        try:
+            return _question(self.session.col.get_card(card)) or "(no text)"
+        except NotFoundError:
+            return "(deleted)"
 
     def _fail(self, key: str, error: Exception) -> None:
         self._fill(key, [note("This part could not be worked out.")])
         self.session.report_fault(error)
 
     def _on_command(self, command: str) -> None:
-        verb, _, key = command.partition(":")
+        verb, _, subject = command.partition(":")
         if verb == "close":
             self.reject()
+        elif verb == "browse":
+            aqt.dialogs.open("Browser", aqt.mw, search=(subject,))
         elif verb == "cancel":
-            self._sections[key].cancel()
-            self._fill(key, [note("Cancelled. Open the report again to see this part.")])
+            for key in _sharing_work_with(subject):
+                self._sections[key].cancel()
+                self._cancelled.add(key)
+                self._fill(key, [note("Cancelled. Open the report again to see this part.")])
+
+
+def _sharing_work_with(key: str) -> tuple[str, ...]:
+    return page.FROM_THE_FORECAST if key in page.FROM_THE_FORECAST else (key,)
 
 
 class CardWindow(_PageWindow):
@@ -112,7 +165,7 @@ class CardWindow(_PageWindow):
         """`shown` is what the reviewer's buttons say, if they are on screen."""
         col, model = self.session.col, self.session.model
         card = col.get_card(CardId(card_id))
-        title = html_to_text_line(card.render_output(browser=True).question_text)[:_LONGEST_TITLE]
+        title = _question(card)
         if not model:
             blocks = [note("MemAid is still reading your history. Try again in a moment.")]
         elif not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):

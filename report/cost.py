@@ -5,83 +5,127 @@ from __future__ import annotations
 import numpy as np
 
 from ..scheduler.errors import Progress
-from ..scheduler.simulation.forecast import forecast, is_out_of_reach, recent_new_cards_a_day
-from .blocks import Block, Style, chart, counted, note, series, table, verdict
+from ..scheduler.simulation.forecast import is_out_of_reach
+from .blocks import (
+    Block,
+    Style,
+    chart,
+    counted,
+    note,
+    paragraph,
+    percent,
+    rough,
+    series,
+    table,
+    verdict,
+)
+from .habit import are_timed, in_last_study_days
+from .outlook import Outlook
 from .source import Source
-
-_RETENTIONS = (0.8, 0.85, 0.9, 0.95)
-_WEEKS = 52
 
 
 def cost(source: Source, progress: Progress) -> list[Block]:
-    model, usual, today = source.model, source.usual_retention, source.model.today()
-    aims = model.policy.aims_at_retention
-    retentions = sorted({*_RETENTIONS, usual}) if aims else [usual]
-    pace = recent_new_cards_a_day(source.history.answers[source.in_scope], today)
-    year = forecast(
-        model.policy,
-        model.predictor,
-        source.history,
-        source.cards,
-        today=today,
-        retentions=retentions,
-        new_cards_a_day=pace,
-        progress=progress,
-    )
-    if not year.cards:
+    outlook = source.outlook(progress)
+    if not outlook.year.cards:
         return [verdict("There is nothing to forecast until you have studied some cards.")]
-
-    labels = [f"{retention:.0%}" for retention in retentions] if aims else ["Classic"]
-    mine, timed = retentions.index(usual), year.minutes.any()
-    reviews, minutes = year.reviews.mean(axis=1), year.minutes.mean(axis=1)
-    weekly = year.reviews[:, : 7 * _WEEKS].reshape(len(retentions), _WEEKS, 7).mean(axis=2)
-    drawn: dict[int, Style] = {0: "dashed", len(retentions) - 1: "dotted", mine: "line"}
-    setting = f"At your {usual:.0%} desired retention" if aims else "With the classic network"
-    new_cards = "start no new cards"
-    if pace and np.any(source.cards.is_new & ~source.cards.suspended):
-        new_cards = f"start {_rough(pace)} unseen cards a day, as lately, until they run out"
+    aims, mine = source.model.policy.aims_at_retention, outlook.mine
+    labels = [percent(retention) for retention in outlook.retentions] if aims else ["Classic"]
+    timed = are_timed(source.answers[in_last_study_days(source.answers.day)])
+    setting = f"At your {labels[mine]} desired retention" if aims else "With the classic network"
+    shortfall = aims and reach(source.usual_retention, outlook.year.recall[mine])
+    weekly = outlook.weekly_reviews[mine]
+    after = f", after a backlog of {counted(outlook.overdue, 'card')}"
     return [
         verdict(
-            f"{setting}, expect about {_rough(reviews[mine])} reviews"
-            + (f" and {_rough(minutes[mine])} minutes" if timed else "")
-            + " a day over the coming year."
+            f"{setting}, expect about {_work(outlook.reviews[mine], outlook.minutes[mine], timed)} "
+            f"a day over the coming year{after if outlook.catch_up_days else ''}."
         ),
-        *([verdict(shortfall)] if aims and (shortfall := reach(usual, year.recall[mine])) else []),
-        table(
-            [
-                "Desired retention",
-                "Recall at reviews",
-                "Reviews a day",
-                "Minutes a day",
-                "Cards remembered in a year",
-            ],
-            [
-                [
-                    label + (" (yours)" if k == mine else ""),
-                    "no reviews" if np.isnan(year.recall[k]) else f"{year.recall[k]:.0%}",
-                    _rough(reviews[k]),
-                    _rough(minutes[k]) if timed else "not logged",
-                    f"{year.remembered[k]:,.0f} ({year.remembered[k] / year.cards:.0%})",
-                ]
-                for k, label in enumerate(labels)
-            ],
+        paragraph(
+            f"That is an average: the chart starts at {rough(weekly[0])} reviews a day "
+            f"and ends at {rough(weekly[-1])}."
         ),
-        chart(
-            "Reviews a day, by week",
-            ("Date", "date"),
-            ("Reviews a day", "linear"),
-            *(
-                series(labels[k], today + 3 + 7 * np.arange(_WEEKS), weekly[k], style)
-                for k, style in sorted(drawn.items())
-            ),
-        ),
+        *_backlog(outlook, timed),
+        _table(outlook, labels, timed),
+        *([verdict(shortfall)] if shortfall else []),
+        _chart(outlook, labels, source.model.today()),
         note(
-            f"Simulated from your {counted(year.cards, 'card')} and your grade factors. It assumes "
-            f"that you study on all but your days off, and {new_cards}. "
-            "Minutes include learning steps; reviews "
-            "do not. Take it as a rough guide: breaks, added cards and daily limits all change it."
+            f"It assumes that you study on all but your days off, and {_new_cards(source, outlook)}"
+            ". Minutes include learning steps; reviews do not. "
+            "Take it as a rough guide: breaks and daily limits change it."
         ),
     ]
+
+
+def _work(reviews: float, minutes: float, timed: bool) -> str:
+    return f"{rough(reviews)} reviews" + (f" and {rough(minutes)} minutes" if timed else "")
+
+
+def _backlog(outlook: Outlook, timed: bool) -> list[Block]:
+    overdue, days = counted(outlook.overdue, "overdue card"), outlook.catch_up_days
+    if not days:
+        return [paragraph(f"It includes your {overdue}.")] if outlook.overdue else []
+    reviews, minutes = (
+        daily[outlook.mine, :days].mean() for daily in (outlook.year.reviews, outlook.year.minutes)
+    )
+    return [
+        paragraph(
+            f"With the {overdue} and the repeats of what you have forgotten, the "
+            f"first {days // 7} weeks take about {_work(reviews, minutes, timed)} a day. "
+            "The table and the chart leave those weeks out."
+        )
+    ]
+
+
+def _table(outlook: Outlook, labels: list[str], timed: bool) -> Block:
+    year = outlook.year
+    return table(
+        [
+            "Desired retention",
+            "Recall at reviews",
+            "Reviews a day",
+            "Minutes a day",
+            "Cards remembered in a year",
+        ],
+        (
+            [
+                label + (" (yours)" if k == outlook.mine else ""),
+                "no reviews" if np.isnan(year.recall[k]) else f"{year.recall[k]:.0%}",
+                rough(outlook.reviews[k]),
+                rough(outlook.minutes[k]) if timed else "not logged",
+                f"{year.remembered[k]:,.0f} ({year.remembered[k] / year.cards:.0%})",
+            ]
+            for k, label in enumerate(labels)
+        ),
+    )
+
+
+def _chart(outlook: Outlook, labels: list[str], today: int) -> Block:
+    weekly, mine = outlook.weekly_reviews, outlook.mine
+    midweek = today + outlook.catch_up_days + 3 + 7 * np.arange(weekly.shape[1])
+    drawn: dict[int, Style] = {0: "dashed", len(labels) - 1: "dotted", mine: "joined"}
+    lines = [
+        series(labels[k], midweek, weekly[k], style) | {"slot": 0 if k == mine else 1 + (k < mine)}
+        for k, style in sorted(drawn.items())
+    ]
+    average = series("Your average", midweek[[0, -1]], [outlook.reviews[mine]] * 2, "line")
+    return chart(
+        "Reviews a day, by week",
+        ("Date", "date"),
+        ("Reviews a day", "linear"),
+        *lines,
+        average | {"slot": 4},
+    )
+
+
+def _new_cards(source: Source, outlook: Outlook) -> str:
+    if not source.new_cards_a_day:
+        return "start no new cards"
+    text = f"start new cards at {rough(source.new_cards_a_day).removesuffix('.0')} a day"
+    if source.chosen_new_cards is None:
+        text += ", as lately"
+    if outlook.cards_to_add:
+        text += f", which means adding about {counted(outlook.cards_to_add, 'card')}"
+    return text
 
 
 def reach(desired: float, recall: float) -> str:
@@ -97,7 +141,3 @@ def reach(desired: float, recall: float) -> str:
         f"Expect to recall about {recall:.0%} this year, more than the {100 * desired:g}% you ask "
         "for. Your intervals need time to grow that long."
     )
-
-
-def _rough(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"

@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..scheduler.errors import Progress
+from .advice import advice
 from .blocks import Block
 from .comparison import comparison
 from .cost import cost
+from .costly_cards import costly_cards
 from .forgetting import forgetting
 from .source import Source
+from .time_spent import time_spent
 from .working import calibration, recall_over_time
 
 _WEB = Path(__file__).with_name("web")
@@ -22,16 +25,21 @@ class Section(NamedTuple):
     key: str
     heading: str
     build: Callable[[Source, Progress], list[Block]]
-    slow: bool = False  # worked out last, and can be cancelled
+    slow: bool = False  # can be cancelled
+    turn: int = 0  # lower ones are worked out first, so that no quick part waits for a slow one
 
 
 SECTIONS = (
+    Section("advice", "What should I do?", advice, slow=True, turn=1),
+    Section("time", "Where does my time go?", time_spent),
+    Section("cards", "Which cards cost me most?", costly_cards),
+    Section("cost", "What will it cost?", cost, slow=True, turn=1),
     Section("working", "Is it working?", recall_over_time),
-    Section("calibration", "", calibration),
-    Section("comparison", "Is it better than FSRS for me?", comparison, slow=True),
+    Section("calibration", "", calibration, turn=2),
+    Section("comparison", "Is it better than FSRS for me?", comparison, slow=True, turn=2),
     Section("forgetting", "How do I forget?", forgetting),
-    Section("cost", "What will it cost?", cost, slow=True),
 )
+FROM_THE_FORECAST = ("advice", "cost")
 
 
 def call(function: str, *arguments: object) -> str:

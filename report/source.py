@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from anki.collection import Collection
@@ -11,13 +12,16 @@ from anki.decks import DeckId
 
 from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
+from ..collection.sql import config_value
 from ..learning.store import IntervalRecord
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.evaluation.holdout import Holdout
-from ..scheduler.history.answers import History
+from ..scheduler.history.answers import Answers, History
 from ..scheduler.history.cards import Cards
 from ..scheduler.model import Model
 from ..scheduler.table import Bools
+from .habit import Habit
+from .outlook import MOST_NEW_CARDS_A_DAY, Outlook
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,10 @@ class Source:
     in_scope: Bools  # for each answer
     cards: Cards  # those in scope
     records: Mapping[int, IntervalRecord]
+    deck_names: Mapping[int, str]
+    fsrs_is_on: bool
+    chosen_new_cards: int | None = None  # a day; None goes on as lately
+    _outlook: list[Outlook] = field(default_factory=list)
     _holdout: list[Holdout] = field(default_factory=list)  # once a section has worked it out
 
     @classmethod
@@ -51,7 +59,49 @@ class Source:
                 cards[np.isin(cards.deck, decks)],
                 np.isin(history.answers.deck, decks),
             )
-        return cls(title, model, history, in_scope, cards, dict(records))
+        return cls(
+            title,
+            model,
+            history,
+            in_scope,
+            cards,
+            dict(records),
+            deck_names={deck.id: deck.name for deck in col.decks.all_names_and_ids()},
+            fsrs_is_on=bool(config_value(col, "fsrs")),
+        )
+
+    def with_new_cards(self, a_day: int | None) -> Source:
+        """Only the forecast has to be worked out again."""
+        return replace(self, chosen_new_cards=a_day, _outlook=[])
+
+    @cached_property
+    def answers(self) -> Answers:
+        """Those in scope."""
+        return self.history.answers[self.in_scope]
+
+    @cached_property
+    def habit(self) -> Habit:
+        return Habit.of(self.answers, self.model.today())
+
+    @property
+    def new_cards_a_day(self) -> float:
+        if self.chosen_new_cards is not None:
+            return self.chosen_new_cards
+        return min(round(self.habit.new_cards, 1), MOST_NEW_CARDS_A_DAY)
+
+    def outlook(self, progress: Progress) -> Outlook:
+        if not self._outlook:
+            self._outlook.append(
+                Outlook.of(
+                    self.model,
+                    self.history,
+                    self.cards,
+                    retention=self.usual_retention,
+                    new_cards_a_day=self.new_cards_a_day,
+                    progress=progress,
+                )
+            )
+        return self._outlook[0]
 
     def holdout(self, progress: Progress) -> Holdout:
         if not self._holdout:

@@ -7,9 +7,9 @@ import numpy as np
 from ..scheduler.errors import Progress
 from ..scheduler.table import Floats, Ints, find, pick, previous
 from .blocks import Block, chart, counted, note, series, verdict
+from .habit import in_last_study_days, last_study_days
 from .source import Source
 
-_RECENT_DAYS = 30
 _FEWEST_PER_POINT = 100
 
 
@@ -32,10 +32,15 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
     by_memaid = chosen >= 0
     desired[by_memaid] = [records[position].retention for position in chosen[by_memaid].tolist()]
 
-    recent = day > day[-1] - _RECENT_DAYS
+    # Days with any answer count, as in the rest of the report, unless none of them had a review.
+    studied = source.answers.day
+    period = studied[in_last_study_days(studied)]
+    if day.max() < period.min():
+        period = studied[studied >= day[in_last_study_days(day)].min()]
+    recent = day >= period.min()
     blocks = [
         verdict(
-            f"In your last {_RECENT_DAYS} days of study you recalled "
+            f"In {last_study_days(period)} you recalled "
             f"{passed[recent].mean():.1%} of "
             f"{counted(int(recent.sum()), 'review')}; you desire {desired[recent].mean():.0%}."
         ),

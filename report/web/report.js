@@ -1,7 +1,7 @@
 // Draws the blocks of report/blocks.py. Strings go in as text nodes only.
 const memaid = (() => {
   const main = document.querySelector("main");
-  const sections = new Map(); // key -> { body, blocks, charts }
+  const sections = new Map(); // key -> { body, blocks, charts, slow }
   const UNIX_EPOCH_ORDINAL = 719163;
   const DASHES = { dashed: [8, 5], dotted: [2, 4] };
   const MARKERS = ["circle", "triangle", "rectRot", "rect"];
@@ -110,11 +110,35 @@ const memaid = (() => {
     });
   }
 
-  function drawTable(parent, { header, rows }) {
-    const table = add(parent, "table");
+  function drawTable(parent, { header, rows, cards }) {
+    const table = add(parent, "table", "", cards ? "cards" : "");
     for (const cells of [header, ...rows]) {
       const row = add(table, "tr");
       for (const cell of cells) add(row, cells === header ? "th" : "td", cell);
+    }
+  }
+
+  function drawBrowse(parent, { text, search }) {
+    if (document.documentElement.classList.contains("standalone")) {
+      add(parent, "p", "To see them all, paste this into the search box of Anki's Browser:", "note");
+      add(parent, "code", search, "search");
+    } else add(parent, "button", text).onclick = () => pycmd(`browse:${search}`);
+  }
+
+  function drawFold(parent, block, charts) {
+    const details = Object.assign(add(parent, "details"), { open: Boolean(block.open) });
+    details.ontoggle = () => (block.open = details.open); // so that a change of theme leaves it open
+    add(details, "summary", block.text);
+    draw(details, block.blocks, charts);
+  }
+
+  function draw(parent, blocks, charts) {
+    for (const block of blocks) {
+      if (block.type === "chart") charts.push(drawChart(parent, block));
+      else if (block.type === "table") drawTable(parent, block);
+      else if (block.type === "browse") drawBrowse(parent, block);
+      else if (block.type === "fold") drawFold(parent, block, charts);
+      else add(parent, "p", block.text, block.type);
     }
   }
 
@@ -123,11 +147,16 @@ const memaid = (() => {
     section.charts.splice(0).forEach((chart) => chart.destroy());
     section.body.replaceChildren();
     section.blocks = blocks;
-    for (const block of blocks) {
-      if (block.type === "chart") section.charts.push(drawChart(section.body, block));
-      else if (block.type === "table") drawTable(section.body, block);
-      else add(section.body, "p", block.text, block.type);
-    }
+    draw(section.body, blocks ?? [], section.charts);
+  }
+
+  function wait(key) {
+    fill(key, null);
+    const { body, slow } = sections.get(key);
+    const waiting = add(body, "div", "", "waiting");
+    add(waiting, "progress");
+    add(waiting, "span", "Working…");
+    if (slow) add(waiting, "button", "Cancel").onclick = () => pycmd(`cancel:${key}`);
   }
 
   function begin(title, list) {
@@ -138,11 +167,8 @@ const memaid = (() => {
     for (const { key, heading, slow } of list) {
       if (heading) add(main, "h2", heading);
       const body = Object.assign(add(main, "section"), { id: key });
-      const waiting = add(body, "div", "", "waiting");
-      add(waiting, "progress");
-      add(waiting, "span", "Working…");
-      if (slow) add(waiting, "button", "Cancel").onclick = () => pycmd(`cancel:${key}`);
-      sections.set(key, { body, charts: [] });
+      sections.set(key, { body, charts: [], slow });
+      wait(key);
     }
   }
 
@@ -155,5 +181,5 @@ const memaid = (() => {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
   new MutationObserver(redraw).observe(document.documentElement, { attributeFilter: ["class"] });
 
-  return { begin, fill, progress };
+  return { begin, fill, progress, wait };
 })();

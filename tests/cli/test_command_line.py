@@ -115,6 +115,19 @@ def test_report_is_one_file_in_which_a_deck_name_stays_text(memaid, col, tmp_pat
     assert "no deck named" in memaid("report", col.path, "--deck", "Nope", "--output", page)
 
 
+def test_report_takes_new_cards_a_day_and_holds_a_search_but_no_card_text(memaid, col, tmp_path):
+    card = add_review(col, past=((1, 1), (1, 1), (1, 3)), text="a private matter")
+    col.close()
+    page = tmp_path / "report.html"
+    assert memaid("report", col.path, "--new-cards", 3, "--output", page) == ""
+    html = page.read_text(encoding="utf-8")
+    assert "start new cards at 3 a day" in html
+    assert f"cid:{card}" in html
+    assert "private matter" not in html
+    for bad in (-1, 501):
+        assert "from 0 to 500" in memaid("report", col.path, "--new-cards", bad, "--output", page)
+
+
 def test_fit(memaid, tmp_path):
     (table := tmp_path / "murdock.csv").write_text("1,.94\n3,.77\n6,.40\n9,.26\n12,.24\n18,.16\n")
     result = json.loads(

@@ -181,7 +181,25 @@ def report(anki, words, charts):
     chooser.setCurrentIndex(0)
     if charts > 1:
         anki.js(window.web, "document.querySelector('#cost button').click()")
-        assert "Cancelled" in finished_text(anki, window)
+        assert finished_text(anki, window).count("Cancelled") == 2  # the advice needs the forecast
+    assert anki.messages() == []
+
+
+def acting_on_the_report(anki, costly):
+    anki.learnt()
+    anki.menu("Report")
+    window = anki.window("ReportWindow")
+    assert "<img src=x" in finished_text(anki, window)
+    assert not anki.js(window.web, "window.pwned")
+    window.new_cards.setValue(3)
+    anki.wait(lambda: "new cards at 3 a day" in anki.text_of(window.web), "the new forecast")
+    anki.js(window.web, "document.querySelector('#cards button').click()")
+    browser = anki.window("Browser")
+    anki.settle()
+    anki.wait(lambda: anki.js(browser.editor.web, "typeof saveNow") == "function", "the editor")
+    browser.table.select_all()
+    assert list(browser.selected_cards()) == [costly]
+    close_browser(anki)
     assert anki.messages() == []
 
 

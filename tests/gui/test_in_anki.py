@@ -107,7 +107,7 @@ def test_export_and_import(demo_anki, demo_path, tmp_path):
 
 
 def test_report(demo_anki):
-    demo_anki.run(windows.report, "95% confidence", 5)
+    demo_anki.run(windows.report, "95% confidence", 4)
 
 
 def test_report_on_ten_reviews_with_classic(anki):
@@ -115,6 +115,14 @@ def test_report_on_ten_reviews_with_classic(anki):
         add_review(col, past=[(1, 3)] * 10, interval=2)
         save_settings(col, Settings(network="classic"), Settings())
     anki.run(windows.report, "100.0% of 10 reviews", 1)
+
+
+def test_the_report_opens_costly_cards_and_takes_new_cards_a_day(anki):
+    with closing(Collection(str(anki.collection))) as col:
+        add_review(col)
+        text = windows.HOSTILE.replace("<", "&lt;")
+        costly = add_review(col, past=((1, 1), (1, 1), (1, 3)), text=text)
+    anki.run(windows.acting_on_the_report, costly)
 
 
 def test_why_this_interval_and_the_browser_column(anki):

@@ -37,8 +37,11 @@ def test_every_question_is_answered_and_nothing_changes(demo_col):
     before = all_cards(demo_col), demo_col.decks.all_config(), demo_col.mod
     report = built(source_of(demo_col))
     assert (all_cards(demo_col), demo_col.decks.all_config(), demo_col.mod) == before
-    assert all(blocks_of("verdict", blocks) for blocks in report.values())
-    assert [len(blocks_of("chart", blocks)) for blocks in report.values()] == [1, 1, 0, 2, 1]
+    assert all(
+        blocks_of("verdict", blocks) for key, blocks in report.items() if key != "forgetting"
+    )
+    charted = [key for key, blocks in report.items() if blocks_of("chart", blocks)]
+    assert charted == ["cost", "working", "calibration", "forgetting"]
     assert "95% confidence" in report["comparison"][0]["text"]
     (costs,) = blocks_of("table", report["cost"])
     reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (2, 3))

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from cards import add_review
+from cards import add_new, add_review
 from planning import profile_for
 
 from memaid.report.cost import cost
@@ -21,9 +21,9 @@ def source_of(col):
 
 def test_the_cost_is_that_of_the_persons_own_retention_and_agrees_with_the_chart(col):
     for _ in range(40):
-        add_review(col, past=((1, 1), (1, 1), (1, 3)), interval=2)
+        add_review(col, past=((1, 1), (1, 1), (1, 3)), interval=2, elapsed=1)
     col.db.execute("update revlog set time = 60000")
-    verdict, *_, table, chart, _ = cost(source_of(col), no_progress)
+    verdict, _, table, *_, chart, _ = cost(source_of(col).with_new_cards(0), no_progress)
     (own,) = (row for row in table["rows"] if row[0] == "90% (yours)")
     assert [row[2] for row in table["rows"]].count(own[2]) == 1
     assert f"about {own[2]} reviews and {own[3]} minutes a day" in verdict["text"]
@@ -33,11 +33,38 @@ def test_the_cost_is_that_of_the_persons_own_retention_and_agrees_with_the_chart
     assert float(own[3]) == pytest.approx(drawn, abs=0.06)  # an answer takes a minute
 
 
-def test_recent_recall_leaves_out_older_reviews(col):
-    add_review(col, past=((1, 1), (1, 1), (1, 1)), elapsed=100)
-    add_review(col, past=((1, 3), (3, 1), (1, 2), (4, 4)), elapsed=1)
+def test_a_backlog_is_named_apart_and_kept_out_of_the_headline_and_chart(col):
+    for _ in range(60):
+        add_review(col, elapsed=80)
+    add_review(col, elapsed=1)
+    col.sched.suspend_cards([add_review(col, elapsed=80)])
+    verdict, _, backlog, *_, chart, _ = cost(source_of(col).with_new_cards(0), no_progress)
+    assert "after a backlog of 60 cards" in verdict["text"]
+    headline, catching_up = (
+        float(re.search(r"about ([\d.]+) reviews", block["text"])[1])
+        for block in (verdict, backlog)
+    )
+    (line,) = (line for line in chart["series"] if line["label"] == "90%")
+    drawn = [point["y"] for point in line["points"]]
+    assert headline == pytest.approx(np.mean(drawn), abs=0.06)
+    assert max(drawn) < 60 / 7
+    assert catching_up >= 60 / 28
+
+
+def test_new_cards_a_day_go_on_when_the_unseen_run_out(col):
+    add_review(col)
+    add_new(col)
+    source = source_of(col)
+    none, two = (source.with_new_cards(pace).outlook(no_progress) for pace in (0, 2))
+    assert (none.year.cards, two.year.cards, two.cards_to_add) == (1, 1 + 2 * 364, 2 * 364 - 1)
+    assert two.reviews[two.mine] > 2 > none.reviews[none.mine]
+
+
+def test_recent_recall_is_that_of_the_last_30_days_with_study(col):
+    add_review(col, past=((1, 1),) * 3, elapsed=400)
+    add_review(col, past=((5, 1),) * 3 + ((5, 3),) * 27, elapsed=40)
     text = recall_over_time(source_of(col), no_progress)[0]["text"]
-    assert "you recalled 75.0% of 4 reviews; you desire 90%" in text
+    assert "last 30 days of study you recalled 90.0% of 30 reviews; you desire 90%" in text
 
 
 def test_predicted_and_achieved_recall_are_told_apart(col):

@@ -135,7 +135,11 @@ def report(anki: Driver) -> dict[str, float]:
     with watch.phase("report, window open"):
         anki.menu("Report")
         window = anki.window("ReportWindow")
-    for name, sections in (("report, then quick parts", 3), ("report, then the rest", 5)):
+    for name, sections in (
+        ("report, then quick parts", 4),
+        ("report, then advice", 6),
+        ("report, then the rest", 8),
+    ):
         done = f"document.querySelectorAll('section:has(p)').length >= {sections}"
         with watch.phase(name):
             anki.wait(lambda: anki.js(window.web, done), name)  # noqa: B023

@@ -41,21 +41,27 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
         anki.screenshot(f"{folder}/{name}.png", window)
     window.reject()
 
-    anki.menu("Report")
-    window = anki.window("ReportWindow")
-    anki.wait(
-        lambda: "cost" in (text := anki.text_of(window.web)) and "Working" not in text, "the report"
-    )
-    window.resize(860, 560)
-    anki.screenshot(f"{folder}/report.png", window)
-    window.resize(860, anki.js(window.web, "document.body.scrollHeight") + 60)
-    anki.screenshot(f"{folder}/report-whole.png", window)
-    window.reject()
+    report(anki, folder)
 
     anki.menu("Reschedule")
     window = anki.window("RescheduleDialog")
     anki.learnt()
     anki.screenshot(f"{folder}/reschedule.png", window)
+    window.reject()
+
+
+def report(anki: Driver, folder: str) -> None:
+    anki.menu("Report")
+    window = anki.window("ReportWindow")
+    anki.wait(
+        lambda: "cost" in (text := anki.text_of(window.web)) and "Working" not in text, "the report"
+    )
+    window.resize(860, 780)
+    anki.screenshot(f"{folder}/report.png", window)
+    anki.js(window.web, "document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    window.resize(860, anki.js(window.web, "document.body.scrollHeight") + 60)
+    anki.pause(1.5)  # so tall a page is slow to paint
+    anki.screenshot(f"{folder}/report-whole.png", window)
     window.reject()
 
 
