@@ -7,6 +7,10 @@ const globals = (...names) => Object.fromEntries(names.map((name) => [name, "rea
 export default [
   js.configs.recommended,
   {
+    files: ["gui/pages/insert.js"],
+    languageOptions: { globals: globals("document", "location", "MutationObserver", "setTimeout", "window") },
+  },
+  {
     files: ["phones/script.js"],
     languageOptions: { ecmaVersion: 2020, sourceType: "script", globals: globals("TextEncoder") },
     rules: {

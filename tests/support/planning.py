@@ -5,6 +5,7 @@ from pathlib import Path
 from cards import answer_without_memaid
 
 from memaid.collection.answering import decide
+from memaid.collection.moves import Mover
 from memaid.collection.reschedule import plan_reschedule
 from memaid.collection.states import override
 from memaid.learning.profile import Profile
@@ -39,6 +40,12 @@ def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):
 def intervals(col, card, settings=DEFAULTS, profile=None):
     """Before the due day is chosen."""
     return decision(col, card, settings, profile).intervals.days[0].tolist()
+
+
+def mover(col, settings=DEFAULTS, deck=None):
+    profile = profile_for(col, settings)
+    model, snapshot = profile.follow(col, settings), profile.follower.snapshot
+    return Mover.read(col, model, profile.history(), snapshot, deck=deck and col.decks.id(deck))
 
 
 def propose(col, profile, settings, scope):

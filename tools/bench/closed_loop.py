@@ -105,7 +105,7 @@ def main() -> None:
     os.environ["TZ"] = "UTC"
     time.tzset()
     print(
-        "| Memory | Habit | MemAid | Recall in years 2 / 3 / 4 | Model | Reviews a day | ÷ "
+        "| Memory | Habit | MemAid | Recall in years 2 / 3 / 4 | Knowledge | Reviews a day | ÷ "
         "FSRS | ÷ SM-2 |"
     )
     print("|---" * 8 + "|")

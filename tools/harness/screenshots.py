@@ -20,6 +20,7 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
     anki.mw.set_theme(Theme.DARK if dark else Theme.LIGHT)
     anki.mw.resize(640, 340)
     anki.learnt()
+    anki.hooks._welcome.close()
     anki.study(deck)
     while anki.mw.reviewer.card.lapses != 1 or anki.mw.reviewer.card.ivl < 10:
         anki.show_answer()
@@ -43,11 +44,17 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
 
     report(anki, folder)
 
-    anki.menu("Reschedule")
-    window = anki.window("RescheduleDialog")
-    anki.learnt()
-    anki.screenshot(f"{folder}/reschedule.png", window)
-    window.reject()
+    moves(anki, folder)
+
+
+def moves(anki: Driver, folder: str) -> None:
+    for menu in ("Reschedule", "Postpone", "Advance", "Exams", "Hand Back to Anki"):
+        anki.menu(menu)
+        name = menu.removesuffix(" to Anki").replace(" ", "")
+        window = anki.window(f"{name}Dialog")
+        anki.learnt()
+        anki.screenshot(f"{folder}/{name.lower()}.png", window)
+        window.reject()
 
 
 def report(anki: Driver, folder: str) -> None:

@@ -1,0 +1,104 @@
+"""Postpone (pitfall 33), Advance, and the way back to Anki (pitfall 36)."""
+
+from collections import Counter
+from datetime import date, timedelta
+
+import numpy as np
+import pytest
+from cards import add_review, all_cards, filtered_deck, let_days_pass, log_ids, set_options
+from planning import DEFAULTS, answer_with_memaid, intervals, mover
+
+from memaid.collection.moving import move_cards
+from memaid.scheduler.intervals.due_day import fuzz_range
+from memaid.scheduler.simulation.backlog import Pace
+
+
+def wait_of(col, card):
+    return col.get_card(card).due - col.sched.today
+
+
+def test_postpone_keeps_the_fading_cards_and_changes_nothing_that_any_has_earned(col):
+    safe = [
+        add_review(col, past=((3, 4), (30, 4), (200, 4)), interval=300, elapsed=330)
+        for _ in range(30)
+    ]
+    fading = [add_review(col, past=((1, 1), (1, 3)), interval=2, elapsed=20) for _ in range(10)]
+    before, log, buttons = all_cards(col), log_ids(col), intervals(col, safe[0])
+    move_cards(col, mover(col).postpone(Pace(10))[0], 1)
+    assert sorted(col.find_cards("is:due")) == fading
+    assert max(Counter(wait_of(col, card) for card in safe).values()) <= 10
+    assert (log_ids(col), col.get_card(safe[0]).ivl, intervals(col, safe[0])) == (log, 300, buttons)
+    col.undo()
+    assert all_cards(col) == before
+
+
+def test_postpone_leaves_room_for_repeats_and_keeps_days_off(demo_col):
+    let_days_pass(demo_col, 30)
+    day_off = str(date.today() + timedelta(2))
+    proposal, plan = mover(demo_col, DEFAULTS.overridden({"days_off": [[day_off] * 2]})).postpone(
+        Pace(40)
+    )
+    move_cards(demo_col, proposal, 1)
+    due = [len(demo_col.find_cards(f"is:review prop:due{day}")) for day in ("<1", "=1", "=2", "=3")]
+    assert due == pytest.approx(plan.first_reviews[:4], abs=3)
+    assert due[2] == 0
+    assert plan.ends
+    assert plan.repeats.sum() > 50
+    assert (plan.first_reviews + plan.repeats).max() == pytest.approx(40, abs=1)
+    assert plan.recall < plan.recall_at_once
+
+
+def test_postpone_takes_minutes_and_moves_nothing_if_all_can_be_done(demo_col):
+    let_days_pass(demo_col, 30)
+    _, plan = mover(demo_col).postpone(Pace(8, in_minutes=True))
+    assert np.mean(plan.minutes[:-1]) == pytest.approx(8, rel=0.15)
+    assert not len(mover(demo_col).postpone(Pace(5000))[0].moves(1))
+
+
+def test_advance_takes_the_cards_with_least_of_their_wait_left(col):
+    nearly, soon = (
+        add_review(col, interval=200, elapsed=190),
+        add_review(col, interval=4, elapsed=2),
+    )
+    other = add_review(col, "Other", interval=200, elapsed=199)
+    move_cards(col, mover(col, deck="Default").advance(1), 1)
+    assert [wait_of(col, card) for card in (nearly, soon, other)] == [0, 2, 1]
+    assert col.get_card(nearly).ivl == 200
+
+
+@pytest.mark.parametrize("fsrs", [False, True])
+def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs):
+    col.set_config("fsrs", fsrs)
+    set_options(col, "Course", rev={"ivlFct": 0.8, "ease4": 1.5})
+    offered = {}
+    for button, name in ((2, "hard"), (3, "good"), (4, "easy")):
+        for elapsed in (30, 60, 100):
+            card = col.get_card(add_review(col, "Course", interval=60, elapsed=elapsed))
+            if fsrs:
+                memory = col.compute_memory_state(card.id)
+                card.memory_state.stability, card.memory_state.difficulty = (
+                    memory.stability,
+                    memory.difficulty,
+                )
+                col.update_card(card)
+            filtered_deck(col, f"Ahead {card.id}", f"cid:{card.id}")  # how a card comes early
+            states = col._backend.get_scheduling_states(card.id)
+            offered[card.id] = getattr(
+                states, name
+            ).filtered.rescheduling.original_state.review.scheduled_days
+            answer_with_memaid(
+                col, card.id, button, settings=DEFAULTS.overridden({"desired_retention": 0.99})
+            )
+    outside = add_review(col, interval=300, elapsed=1)
+    assert move_cards(col, mover(col, deck="Course").hand_back(since=0), 1).moved >= 5
+    for card, days in offered.items():
+        low, high = fuzz_range(wait_of(col, card))
+        assert low - 1 <= days <= high + 1
+    assert wait_of(col, outside) == 299
+
+
+def test_hand_back_restores_a_date_from_before_memaid(col):
+    card = add_review(col, interval=200, elapsed=190)
+    move_cards(col, mover(col).advance(1), 1)
+    move_cards(col, mover(col).hand_back(since=max(log_ids(col)) + 1), 1)
+    assert wait_of(col, card) == 10

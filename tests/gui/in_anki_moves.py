@@ -1,0 +1,83 @@
+"""A student before an exam, and someone back from a month off. Runs inside Anki."""
+
+import re
+from pathlib import Path
+
+from cards import all_cards, let_days_pass
+
+
+def previewed(anki, dialog, words):
+    anki.learnt()
+    return anki.wait(lambda: words in (text := anki.text_of(dialog.web)) and text, words)
+
+
+def opened(anki, menu, window):
+    anki.menu(menu)
+    return anki.window(window)
+
+
+def confirm(anki, dialog):
+    dialog.confirm.click()
+    anki.learnt()
+
+
+def overview(anki, deck):
+    anki.col.decks.select(anki.col.decks.id(deck))
+    anki.mw.moveToState("overview")
+    anki.learnt()
+
+
+def an_exam(anki):
+    anki.learnt()
+    overview(anki, "Arithmetic")
+    before = all_cards(anki.col)
+    dialog = opened(anki, "Exams", "ExamsDialog")
+    dialog.retention.setValue(97)
+    text = previewed(anki, dialog, "As things stand, expect to recall")
+    assert "more minutes a day" in text
+    assert all_cards(anki.col) == before
+    confirm(anki, dialog)
+    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
+    (exam,) = anki.session.settings.exams
+    assert (exam.deck, exam.retention) == (anki.col.decks.id("Arithmetic"), 0.97)
+    assert all_cards(anki.col) != before
+    anki.focus()  # Anki redraws only the window in front
+    anki.wait(lambda: "Exam in 30 days" in anki.text_of(anki.mw.web), "the overview's line")
+
+    anki.mw.undo()
+    anki.learnt()
+    assert all_cards(anki.col) == before
+    dialog = opened(anki, "Exams", "ExamsDialog")
+    assert dialog.retention.value() == 97
+    dialog.remove.click()
+    anki.learnt()
+    assert not anki.session.settings.exams
+
+
+def a_month_off(anki):
+    col = anki.col
+    let_days_pass(col, 30)
+    anki.session.note_change()
+    anki.learnt()
+    before = all_cards(col)
+    dialog = opened(anki, "Postpone", "PostponeDialog")
+    dialog.amount.setValue(40)
+    assert re.search("about (3[5-9]|40) reviews a day", previewed(anki, dialog, "are repeats"))
+    confirm(anki, dialog)
+    assert 35 <= (due := len(col.find_cards("is:review is:due"))) <= 40
+
+    dialog = opened(anki, "Advance", "AdvanceDialog")
+    previewed(anki, dialog, "50 of ")
+    confirm(anki, dialog)
+    assert len(col.find_cards("is:review is:due")) == due + 50
+
+    overview(anki, "Binary")
+    dialog = opened(anki, "Hand Back to Anki", "HandBackDialog")
+    previewed(anki, dialog, "will move")
+    confirm(anki, dialog)
+    assert anki.session.settings.excluded_decks == (col.decks.id("Binary"),)
+    for step in ("Hand Back", "Advance", "Postpone"):
+        assert col.undo_status().undo == f"MemAid {step}"
+        anki.mw.undo()
+        anki.learnt()
+    assert all_cards(col) == before
