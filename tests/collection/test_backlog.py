@@ -9,7 +9,6 @@ from cards import add_review, all_cards, filtered_deck, let_days_pass, log_ids, 
 from planning import DEFAULTS, answer_with_memaid, intervals, mover
 
 from memaid.collection.moving import move_cards
-from memaid.scheduler.intervals.due_day import fuzz_range
 from memaid.scheduler.simulation.backlog import Pace
 
 
@@ -82,18 +81,15 @@ def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs):
                 )
                 col.update_card(card)
             filtered_deck(col, f"Ahead {card.id}", f"cid:{card.id}")  # how a card comes early
-            states = col._backend.get_scheduling_states(card.id)
-            offered[card.id] = getattr(
-                states, name
-            ).filtered.rescheduling.original_state.review.scheduled_days
+            state = getattr(col._backend.get_scheduling_states(card.id), name)
+            offered[card.id] = state.normal.review.scheduled_days
             answer_with_memaid(
                 col, card.id, button, settings=DEFAULTS.overridden({"desired_retention": 0.99})
             )
     outside = add_review(col, interval=300, elapsed=1)
     assert move_cards(col, mover(col, deck="Course").hand_back(since=0), 1).moved >= 5
-    for card, days in offered.items():
-        low, high = fuzz_range(wait_of(col, card))
-        assert low - 1 <= days <= high + 1
+    # Both have Anki's fuzz in them.
+    assert {card: wait_of(col, card) for card in offered} == pytest.approx(offered, rel=0.14, abs=4)
     assert wait_of(col, outside) == 299
 
 

@@ -42,7 +42,8 @@ def an_exam(anki):
     assert (exam.deck, exam.retention) == (anki.col.decks.id("Arithmetic"), 0.97)
     assert all_cards(anki.col) != before
     anki.focus()  # Anki redraws only the window in front
-    anki.wait(lambda: "Exam in 30 days" in anki.text_of(anki.mw.web), "the overview's line")
+    shown = "document.body.innerText.includes('Exam in 30 days')"
+    anki.wait(lambda: anki.js(anki.mw.web, shown), "the overview's line")
 
     anki.mw.undo()
     anki.learnt()
@@ -71,8 +72,9 @@ def a_month_off(anki):
     confirm(anki, dialog)
     assert len(col.find_cards("is:review is:due")) == due + 50
 
-    overview(anki, "Binary")
     dialog = opened(anki, "Hand Back to Anki", "HandBackDialog")
+    dialog.deck.setCurrentIndex(dialog.deck.findData(col.decks.id("Binary")))
+    dialog.deck.activated.emit(dialog.deck.currentIndex())
     previewed(anki, dialog, "will move")
     confirm(anki, dialog)
     assert anki.session.settings.excluded_decks == (col.decks.id("Binary"),)

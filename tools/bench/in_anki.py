@@ -129,6 +129,33 @@ def rescheduling(anki: Driver) -> dict[str, float]:
     return watch.results
 
 
+def searching(anki: Driver) -> dict[str, float]:
+    import aqt
+    from aqt.qt import Qt
+
+    watch = Stopwatch()
+    anki.learnt()
+
+    def search(name: str) -> None:
+        with watch.phase(name):
+            browser.search_for("memaid:recall<0.8")
+            anki.wait(lambda: not anki.hooks._search._waiting and browser.table.len(), name)
+
+    browser = aqt.dialogs.open("Browser", anki.mw)
+    search("search, as the Browser opens")
+    browser.table._on_column_toggled(True, "memaid_recall")
+    column = browser.table._model.active_column_index("memaid_recall")
+    browser.table._on_sort_column_changed(column, Qt.SortOrder.AscendingOrder)
+    anki.learnt()
+    search("search and sort")
+    anki.col.sched.set_due_date(anki.col.find_cards("is:review")[:1], "3")
+    anki.session.note_change()
+    search("search and sort, after an edit")
+    browser.close()
+    anki.settle()
+    return watch.results
+
+
 def report(anki: Driver) -> dict[str, float]:
     watch = Stopwatch()
     anki.learnt()
@@ -192,6 +219,7 @@ def main() -> None:
         for title, busy in (("Closing at rest", False), ("Closing during training", True)):
             began = anki.run(close, busy)
             show(title, {"s": time.time() - began})
+        show("The Browser", anki.run(searching))
         show("Rescheduling", anki.run(rescheduling))
         show("100,000 answers", fresh("report", medium).run(report))
 
