@@ -57,6 +57,7 @@ def an_exam(anki):
 
 def a_month_off(anki):
     col = anki.col
+    anki.learnt()
     let_days_pass(col, 30)
     anki.session.note_change()
     anki.learnt()
