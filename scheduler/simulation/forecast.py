@@ -13,15 +13,12 @@ import numpy as np
 
 from ..errors import Progress, no_progress
 from ..history.answers import Answers, History
-from ..history.cards import Cards, CardsToday
+from ..history.cards import Cards
 from ..intervals.due_day import days_in
 from ..intervals.policy import Policy
-from ..intervals.tracker import CardTracker
-from ..intervals.workload import Workload
 from ..networks.calibrated.network import Calibrated
 from ..table import Floats
-from .simulator import Simulator
-from .student import ModelledStudent
+from .student import modelled_study
 
 _SETTLING_DAYS = 30
 _WITHIN_REACH = 0.025
@@ -82,12 +79,9 @@ def forecast(
     preset = np.unique(cards.preset, return_inverse=True)[1] * len(retentions) + copy
     note = np.arange(len(cards))
     cards = replace(cards, retention=np.array(retentions)[copy], preset=preset, note=note)
-    now = CardsToday.of(cards, history, today)
-    tracker = CardTracker(
-        policy, predictor, cards=cards, as_left=now.as_left, history_of=lambda _: history
+    student, simulator = modelled_study(
+        policy, predictor, history, cards, today=today, random=random
     )
-    student = ModelledStudent(tracker, history, now.last_rows, random=random)
-    simulator = Simulator(student, tracker, cards, Workload(cards, today, days_off))
 
     reviews, minutes = np.zeros((2, len(retentions), days))
     chances = np.zeros(len(retentions))

@@ -20,7 +20,6 @@ from memaid.phones import export
 from memaid.phones.publishing import FILE_NAME, publish
 from memaid.phones.status import answers_elsewhere
 from memaid.scheduler.grades import GOOD
-from memaid.scheduler.history.cards import CardsToday
 from memaid.scheduler.history.days import DAY_MS, now_ms
 from memaid.scheduler.intervals.due_day import days_in
 from memaid.scheduler.intervals.tracker import CardTracker
@@ -72,13 +71,7 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
         answer_without_memaid(col, card, dice.choice([1, 3]))
     model, history, _ = published(col, settings, train=True)
     cards, today = read_scheduled_cards(col, model), model.today()
-    tracker = CardTracker(
-        model.policy,
-        model.predictor,
-        cards=cards,
-        as_left=CardsToday.of(cards, history, today).as_left,
-        history_of=lambda _: history,
-    )
+    tracker = CardTracker.of(model.policy, model.predictor, history, cards, today=today)
     workload, phone_cards = (
         Workload(cards, today, days_in(settings.days_off)),
         [on_phone(col, c) for c in ids],

@@ -40,7 +40,7 @@ def test_a_lapse_still_counts_when_the_card_leaves_relearning(col, settings):
     card = add_review(col, past=((1, 3), (3, 3), (10, 3), (30, 3)), interval=80)
     answer_without_memaid(col, card, 1)
     lapsed = col.get_card(card)
-    lapsed.ivl = 60  # so that no guard rail does the work
+    lapsed.ivl = 60  # so that no limit does the work
     col.update_card(lapsed)
     assert intervals(col, card, settings)[2] < 30
 
