@@ -12,7 +12,6 @@ from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.log import Snapshot
 from ..scheduler.intervals.due_day import days_in, fuzz_range
-from ..scheduler.intervals.exams import sitting
 from ..scheduler.intervals.placing import Proposal, Targets, place
 from ..scheduler.intervals.targets import advance_targets, exam_targets, on_days
 from ..scheduler.intervals.tracker import CardTracker
@@ -54,15 +53,11 @@ class Mover:
         )
 
     def postpone(self, pace: Pace, progress: Progress = no_progress) -> tuple[Proposal, CatchUp]:
-        # A card due before an exam of its own stays, or it could miss the exam.
-        free = self._chosen()
-        for exam, covered in sitting(self.cards, self.model.settings.exams):
-            free &= ~(covered & (self.cards.due < exam.date.toordinal()))
         plan = catch_up(
             self._tracker(),
             self.history,
             in_scope=self.in_scope,
-            movable=free,
+            movable=self._chosen(),
             today=self.today,
             pace=pace,
             progress=progress,
@@ -102,8 +97,6 @@ class Mover:
         )
 
     def _placed(self, targets: Targets) -> Proposal:
-        return place(
-            self.cards,
-            targets,
-            Workload(self.cards, self.today, days_in(self.model.settings.days_off)),
-        )
+        workload = Workload(self.cards, self.today, days_in(self.model.settings.days_off))
+        workload.count_overdue_on_today()
+        return place(self.cards, targets, workload)

@@ -110,12 +110,14 @@ def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
     return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
 
 
-def new_cards_limit(col: Collection, deck: int) -> int:
-    """A day, by the deck's options."""
-    own = (col.decks.get(DeckId(deck)) or {}).get("newLimit")
-    return int(
-        col.decks.config_dict_for_deck_id(DeckId(deck))["new"]["perDay"] if own is None else own
+def daily_limits(col: Collection, deck: int) -> tuple[int, int]:
+    """Of new cards and of reviews. The deck's own limit wins over its preset's."""
+    own, preset = col.decks.get(DeckId(deck)) or {}, col.decks.config_dict_for_deck_id(DeckId(deck))
+    new, reviews = (
+        preset[group]["perDay"] if own.get(key) is None else own[key]
+        for group, key in (("new", "newLimit"), ("rev", "reviewLimit"))
     )
+    return new, reviews
 
 
 def exams_of(col: Collection, decks: Sequence[int], settings: Settings, today: int) -> list[int]:

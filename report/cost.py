@@ -107,7 +107,7 @@ def _chart(outlook: Outlook, labels: list[str], today: int) -> Block:
         series(labels[k], midweek, weekly[k], style) | {"slot": 0 if k == mine else 1 + (k < mine)}
         for k, style in sorted(drawn.items())
     ]
-    average = series("Your average", midweek[[0, -1]], [outlook.reviews[mine]] * 2, "line")
+    average = series("Mean of the forecast", midweek[[0, -1]], [outlook.reviews[mine]] * 2, "line")
     return chart(
         "Reviews a day, by week",
         ("Date", "date"),

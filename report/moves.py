@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
 from ..collection.moves import Mover
-from ..collection.presets import new_cards_limit
+from ..collection.presets import daily_limits
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.cards import Cards
 from ..scheduler.intervals.due_day import days_in
@@ -17,31 +18,38 @@ from ..scheduler.settings import Exam
 from ..scheduler.simulation.backlog import CatchUp
 from ..scheduler.simulation.exam_outlook import ExamOutcome, outcome_of
 from ..scheduler.simulation.forecast import recent_new_cards_a_day
+from ..scheduler.table import Bools
 from .blocks import Block, chart, counted, note, series, table, verdict
 
 
-def postpone_findings(plan: CatchUp, today: int) -> list[Block]:
-    if not plan.targets.requests:
-        return [note("At that pace you can do all that is due today.")]
+def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Block]:
     days, reviews = len(plan.repeats), plan.first_reviews + plan.repeats
-    studied = reviews > 0
+    if not plan.targets.considered:
+        return [note("There are no review cards here that MemAid schedules.")]
+    if days == 1 or not reviews.any():
+        return [note("At that pace you can do all that is due.")]
+    studied, dates = reviews > 0, mover.today + np.arange(days)
     time = f", or {plan.minutes[studied].mean():,.0f} minutes" if plan.minutes.any() else ""
-    end = (
-        f"You catch up in {counted(days, 'day')}"
-        if plan.ends
-        else "At this pace you do not catch up within a year"
+    share = round(100 * plan.repeats.sum() / reviews.sum())
+    repeats = f" Of those, {share}% are repeats of cards seen on the way." if share else ""
+    held = (
+        f"At that pace {counted(plan.held, 'card')} would miss an exam. Those stay as they are, "
+        "on top of these figures."
     )
-    dates = today + np.arange(days)
+    longest = max((request.interval for request in plan.targets.requests.values()), default=0)
+    last = date.fromordinal(mover.today + longest)
     return [
         verdict(
-            f"{end}, with about {reviews[studied].mean():,.0f} reviews a day{time}. "
-            f"Of those, {plan.repeats.sum() / reviews.sum():.0%} are repeats of cards seen on the "
-            "way."
+            f"You catch up in {counted(days, 'day')}, with about {reviews[studied].mean():,.0f} "
+            f"reviews a day{time}.{repeats}"
         ),
+        *([verdict(held)] if plan.held else []),
+        *(_over_the_limit(mover, deck, reviews[studied].mean()) if deck else []),
         note(
             f"Meanwhile you would recall {plan.recall:.1%} of these cards on average, against "
             f"{plan.recall_at_once:.1%} if you did all that is due every day. The cards that gain "
-            "most from a review come first. It assumes that you start no new cards."
+            "most from a review come first. It assumes that you start no new cards. "
+            f"No card is moved past {last}, and Reschedule takes the move back."
         ),
         chart(
             "Reviews to expect",
@@ -59,8 +67,7 @@ def advance_findings(proposal: Proposal) -> list[Block]:
     early = proposal.cards.due[cards] - proposal.workload.today
     return [
         note(
-            f"They come today, {counted(round(float(np.median(early))), 'day')} early at the "
-            "median. "
+            f"They come today, typically {counted(round(float(np.median(early))), 'day')} early. "
             "They are the cards with the least of their wait left, and each keeps its interval."
         )
     ]
@@ -78,7 +85,7 @@ def exam_findings(
     lately = recent_new_cards_a_day(
         answers[np.isin(answers.deck, mover.cards.deck[covered])], today
     )
-    limit = new_cards_limit(mover.col, exam.deck)
+    limit, _ = daily_limits(mover.col, exam.deck)
     pace, others = min(lately, limit) or limit, ~(1 << model.settings.exams.index(exam))
 
     def outcome(cards: Cards) -> ExamOutcome:
@@ -94,15 +101,16 @@ def exam_findings(
         )
 
     now = outcome(replace(mover.cards, exams=mover.cards.exams & others))
-    plan = outcome(replace(mover.cards, due=proposal.due_days(1)))
-    more = f"{max(plan.reviews - now.reviews, 0):,.0f} more reviews"
-    if plan.minutes:
-        more = f"{max(plan.minutes - now.minutes, 0):,.1f} more minutes"
+    plan = outcome(replace(mover.cards, due=(due := proposal.due_days(1))))
+    waits = np.maximum(due[covered & mover.cards.in_review & (due < day)] - today, 0)
+    started = " of the cards started" if np.any(covered & mover.cards.is_new) else ""
     blocks = [
+        *_unseen_cards(mover, covered, day, pace),
         verdict(
-            f"As things stand, expect to recall {now.recall:.0%} on {exam.date}. "
-            f"The plan reaches {plan.recall:.0%}, for {more} a day."
+            f"As things stand, expect to recall {now.recall:.0%}{started} on {exam.date}. "
+            f"{_gain(now, plan)}"
         ),
+        *_over_the_limit(mover, exam.deck, max(plan.reviews, np.bincount(waits).max(initial=0))),
         table(
             ["", "Recall on the day", "Reviews a day", "Minutes a day"],
             [
@@ -123,16 +131,40 @@ def exam_findings(
                 "Go over the weakest again on the eve."
             )
         )
-    off = days_in(model.settings.days_off)
-    study_days = max(sum(one not in off for one in range(today, day)), 1)
-    if (unseen := int(np.sum(covered & mover.cards.is_new))) > pace * study_days:
-        blocks.insert(
-            1,
-            verdict(
-                f"{counted(math.ceil(unseen - pace * study_days), 'unseen card')} of {unseen:,} "
-                "will not be started in time, "
-                f"and are not counted here. You start {pace:.0f} a day, and would need "
-                f"{math.ceil(unseen / study_days):,}."
-            ),
+    return [*blocks, note("Cards that you answer from now on follow the exam too.")]
+
+
+def _gain(now: ExamOutcome, plan: ExamOutcome) -> str:
+    if plan.reviews - now.reviews < 0.1:
+        return "The plan adds no work."
+    more = f"{plan.reviews - now.reviews:,.1f} more reviews"
+    if plan.minutes - now.minutes >= 0.05:
+        more = f"{plan.minutes - now.minutes:,.1f} more minutes"
+    return f"The plan reaches {plan.recall:.0%}, for {more} a day."
+
+
+def _unseen_cards(mover: Mover, covered: Bools, exam_day: int, pace: float) -> list[Block]:
+    off = days_in(mover.model.settings.days_off)
+    study_days = max(sum(day not in off for day in range(mover.today, exam_day)), 1)
+    unseen = int(np.sum(covered & mover.cards.is_new))
+    if (left := math.ceil(unseen - pace * study_days)) <= 0:
+        return []
+    usual = f"{pace:.0f}" if pace >= 1 else "less than one"
+    return [
+        verdict(
+            f"{counted(left, 'unseen card')} of {unseen:,} will not be started in time. "
+            f"You start {usual} a day, and would need {math.ceil(unseen / study_days):,}."
         )
-    return blocks
+    ]
+
+
+def _over_the_limit(mover: Mover, deck: int, reviews: float) -> list[Block]:
+    _, limit = daily_limits(mover.col, deck)
+    if round(reviews) <= limit:
+        return []
+    return [
+        verdict(
+            f"The deck's options allow {limit:,} reviews a day. Raise that to {reviews:,.0f} or "
+            "more, or Anki will hold cards back."
+        )
+    ]

@@ -5,8 +5,8 @@ from __future__ import annotations
 from aqt.qt import QComboBox, QHBoxLayout, qconnect
 
 from ...learning.profile import Profile
+from ...report.move_preview import preview
 from ...report.moves import advance_findings, postpone_findings
-from ...report.reschedule import preview
 from ...scheduler.errors import Progress
 from ...scheduler.model import Model
 from ...scheduler.simulation.backlog import Pace
@@ -22,6 +22,10 @@ class PostponeDialog(MoveDialog):
         )
         super().__init__(session, title="Postpone", verb="Postpone", purpose=purpose)
         self.scope, self.unit = deck_chooser(session.col), QComboBox()
+        if session.mw.state == "overview":
+            self.scope.setCurrentIndex(
+                max(self.scope.findData(session.col.decks.get_current_id()), 0)
+            )
         self.amount = whole_number(100, 9999, self.replan)
         self.unit.addItems(["reviews a day", "minutes a day"])
         row = QHBoxLayout()
@@ -44,7 +48,7 @@ class PostponeDialog(MoveDialog):
             return Plan(
                 proposal,
                 *preview(
-                    proposal, findings=postpone_findings(way, mover.today), days=len(way.repeats)
+                    proposal, findings=postpone_findings(mover, way, deck), days=len(way.repeats)
                 ),
             )
 

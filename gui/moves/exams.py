@@ -11,8 +11,8 @@ from aqt.utils import tooltip
 
 from ...collection.review_log import rollover_hour
 from ...learning.profile import Profile
+from ...report.move_preview import preview
 from ...report.moves import exam_findings
-from ...report.reschedule import preview
 from ...scheduler.errors import Progress
 from ...scheduler.history.days import day_of, now_ms
 from ...scheduler.model import Model
@@ -44,15 +44,23 @@ class ExamsDialog(MoveDialog):
             ("Exam", self.which),
             ("Deck", self.deck),
             ("Date", self.day),
-            ("Recall wanted", self.retention),
+            ("Recall wanted of each card", self.retention),
         ):
             self.form.addRow(label, control)
 
-        self._exams = [exam for exam in session.settings.exams if exam.date > self._today]
-        self.which.addItems(
-            f"{session.col.decks.name(DeckId(e.deck))}, {e.date}" for e in self._exams
-        )
+        decks = session.col.decks
+        self._exams = [
+            e
+            for e in session.settings.exams
+            if e.date > self._today and decks.name_if_exists(DeckId(e.deck))
+        ]
+        self.which.addItems(f"{decks.name(DeckId(e.deck))}, {e.date}" for e in self._exams)
         self.which.addItem("A new exam")
+        # As in the overview: the exam of the current deck, a parent or a subdeck.
+        current = decks.get_current_id()
+        related = {*decks.deck_and_child_ids(current), *(it["id"] for it in decks.parents(current))}
+        own = (k for k, exam in enumerate(self._exams) if exam.deck in related)
+        self.which.setCurrentIndex(next(own, len(self._exams)))
         self._load()
         qconnect(self.which.currentIndexChanged, self._load)
         qconnect(self.day.dateChanged, self.replan)
@@ -78,11 +86,12 @@ class ExamsDialog(MoveDialog):
         return plan
 
     def _others(self) -> list[Exam]:
-        """Exams that are over drop out here."""
+        """Exams that are over, or whose deck is gone, drop out here."""
         return [exam for k, exam in enumerate(self._exams) if k != self.which.currentIndex()]
 
     def _load(self) -> None:
         self.remove.setEnabled(is_saved := self.which.currentIndex() < len(self._exams))
+        self.deck.setEnabled(not is_saved)  # or a second exam would replace the first
         if is_saved:
             exam = self._exams[self.which.currentIndex()]
             self.deck.setCurrentIndex(max(self.deck.findData(exam.deck), 0))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...collection.moves import Mover
 from ...learning.profile import Profile
 from ...report.blocks import note
-from ...report.reschedule import preview
+from ...report.move_preview import preview
 from ...scheduler.errors import Progress
 from ...scheduler.history.reading import read_history
 from ...scheduler.model import Model

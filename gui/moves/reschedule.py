@@ -9,7 +9,7 @@ from aqt.qt import QCheckBox, qconnect
 from ...collection.reschedule import Scope, plan_reschedule
 from ...learning.profile import Profile
 from ...report.blocks import counted
-from ...report.reschedule import preview
+from ...report.move_preview import preview
 from ...scheduler.errors import Progress
 from ...scheduler.intervals.placing import Proposal
 from ...scheduler.model import Model

@@ -75,6 +75,7 @@ class DayRequest(NamedTuple):
     seed: int
     siblings: Sequence[int] = ()  # their due days
     is_window: bool = False  # any day within the soft limits will do, not just the fuzz range
+    tilt: float = _LOAD_TILT
 
     @property
     def span(self) -> tuple[int, int]:
@@ -84,7 +85,9 @@ class DayRequest(NamedTuple):
     def within(cls, today: int, first: int, last: int, seed: int = 0) -> DayRequest:
         """For any day from `first` to `last`, or an earlier one if those are off."""
         window = first - today, last - today
-        return cls(today, max(sum(window) // 2, 1), window, (0, window[1]), seed, is_window=True)
+        return cls(
+            today, max(sum(window) // 2, 1), window, (0, window[1]), seed, is_window=True, tilt=0
+        )
 
 
 @dataclass(frozen=True)
@@ -141,13 +144,13 @@ class Calendar:
         if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
             start = int(_noise(request.seed, 0) * (spare + 1))
             candidates = candidates[start : start + _MOST_CANDIDATES]
-        answered, ideal, _, _, seed, siblings, _ = request
+        answered, ideal, _, _, seed, siblings, _, power = request
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
 
         def cost(interval: int) -> float:
             day = answered + interval
-            tilt: float = ((interval - waited or 1) / usual_wait) ** _LOAD_TILT
+            tilt: float = ((interval - waited or 1) / usual_wait) ** power
             busy = (load.get(day, 0) * tilt + _EMPTY_DAY + _noise(seed, day)) / self.capacity(day)
             for sibling in siblings:
                 busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)

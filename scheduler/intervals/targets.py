@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..table import Bools, Ints
-from .due_day import DayRequest
+from .due_day import DayRequest, days_in
 from .exams import FINAL_DAYS, sitting, window_length
 from .intervals import seed_of
 from .placing import Targets
@@ -18,11 +18,12 @@ _NO_CARDS = np.zeros(0, np.int64)
 
 def exam_targets(tracker: CardTracker, *, chosen: Bools, today: int) -> Targets:
     """Those that would not come before an exam of theirs, and would fall short on the day."""
-    cards = tracker.cards
+    cards, days_off = tracker.cards, days_in(tracker.policy.settings.days_off)
     requests: dict[int, DayRequest] = {}
     seeds = seed_of(cards, np.full(len(cards), today)).tolist()
     for exam, covered in sitting(cards, tracker.policy.settings.exams):
-        day = exam.date.toordinal()
+        if days_off.issuperset(range(today, day := exam.date.toordinal())):
+            continue
         unseen_lately = tracker.as_left.day < min(day - FINAL_DAYS, today + (day > today + 1))
         which = np.flatnonzero(chosen & covered & (cards.due >= day) & unseen_lately)
         which = which[tracker.recall_on(which, day) < exam.retention]

@@ -39,6 +39,10 @@ class Workload:
         self.today = today
         self.calendars = {key: replace(it, today=today) for key, it in self.calendars.items()}
 
+    def count_overdue_on_today(self) -> None:
+        for load in self._loads.values():
+            load[self.today] += sum(count for day, count in load.items() if day < self.today)
+
     def take_out(self, card: int) -> None:
         if self._entered[card]:
             self._entered[card] = False

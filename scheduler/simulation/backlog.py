@@ -7,19 +7,24 @@ finds how much of each day is left for cards not yet seen.
 from __future__ import annotations
 
 import heapq
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError, Progress, no_progress
 from ..history.answers import History
+from ..history.cards import Cards
 from ..intervals.due_day import days_in
+from ..intervals.exams import sitting
 from ..intervals.placing import Targets
 from ..intervals.targets import on_days
 from ..intervals.tracker import CardTracker
+from ..settings import Exam
 from ..table import Bools, Floats, Ints
-from .simulator import Simulator
+from .simulator import Simulator, StudyDay
 from .student import ModelledStudent, modelled_study
 
 _HORIZON = 15  # days: the middle of the month over which a review's gain counts
@@ -40,7 +45,7 @@ class CatchUp:
     first_reviews: Floats
     repeats: Floats
     minutes: Floats
-    ends: bool  # if not, the pace is too slow to catch up within a year
+    held: int  # cards that stay, because their turn would come after an exam of theirs
     recall: float  # of all cards in scope, on average over those days
     recall_at_once: float  # the same, if all that is due were done every day
 
@@ -61,98 +66,147 @@ def catch_up(
     progress: Progress = no_progress,
 ) -> CatchUp:
     """Cards in scope that are not movable take up time, and come on their own day."""
-    cards, random = tracker.cards, np.random.default_rng(0)
+    cards, days_off = tracker.cards, days_in(tracker.policy.settings.days_off)
     scope = np.flatnonzero(in_scope & ~cards.is_new & ~cards.suspended)
-    drawn = np.sort(random.permutation(scope)[:_MOST_CARDS])
-    scale = len(scope) / max(len(drawn), 1)
-    days_off = days_in(tracker.policy.settings.days_off)
-    weekdays = cards.easy_days[scope].mean(axis=0) if len(scope) else np.ones(7)
-    weekdays = weekdays / weekdays.max() if weekdays.any() else np.ones(7)
+    exam_day = _exam_days(cards, tracker.policy.settings.exams)
+    worth = np.full(len(cards), np.inf)
+    free = scope[movable[scope]]
+    worth[free] = worth_of_review(tracker, free, today) + np.isfinite(exam_day[free])
 
-    def simulation() -> tuple[ModelledStudent, Simulator]:
+    trial = _Trial(tracker, history, scope, today, pace)
+    paced = trial.at_the_pace(worth, lambda share: progress(0.7 * share))
+    at_once = trial.at_once(
+        len(paced or range(_LONGEST_PLAN)), lambda share: progress(0.7 + 0.3 * share)
+    )
+    if not paced:
+        _, reviews, minutes, _ = np.mean([day for day in at_once if day.repeats], axis=0)
+        enough = (
+            f"{math.ceil(minutes):,} minutes"
+            if pace.in_minutes
+            else f"{math.ceil(reviews):,} reviews"
+        )
+        raise InputError(
+            f"At that pace you would not catch up within a year. These cards need about {enough} "
+            "a day "
+            "or more. Or postpone one deck, and suspend what you can do without."
+        )
+    first_reviews, repeats, minutes, recall = np.transpose(paced)
+
+    # With a single day, nothing has to wait.
+    waits = scope[(cards.due[scope] < today + len(paced)) & (len(paced) > 1)]
+    turn = _in_turn(cards.due[waits], worth[waits], first_reviews, today, days_off)
+    in_time = turn < exam_day[waits]
+    moves = movable[waits] & in_time & (turn > cards.due[waits])
+    return CatchUp(
+        on_days(len(free), waits[moves], turn[moves], today),
+        first_reviews,
+        repeats,
+        minutes,
+        held=int(np.sum(~in_time)),
+        recall=float(recall.mean()),
+        recall_at_once=float(np.mean([day.recall for day in at_once])),
+    )
+
+
+def _exam_days(cards: Cards, exams: Sequence[Exam]) -> Floats:
+    """The first exam before which each card is due, or infinity."""
+    days = np.full(len(cards), np.inf)
+    for exam, covered in sitting(cards, exams):
+        day = exam.date.toordinal()
+        days[covered & (cards.due < day) & (days > day)] = day
+    return days
+
+
+class _Day(NamedTuple):
+    first_reviews: float
+    repeats: float
+    minutes: float
+    recall: float
+
+
+class _Trial:
+    """Simulates the coming days, on some cards drawn to stand for all in scope."""
+
+    def __init__(
+        self, tracker: CardTracker, history: History, scope: Ints, today: int, pace: Pace
+    ) -> None:
+        self._tracker, self._history, self._scope, self._today, self._pace = (
+            tracker,
+            history,
+            scope,
+            today,
+            pace,
+        )
+        self._drawn = np.sort(np.random.default_rng(0).permutation(scope)[:_MOST_CARDS])
+        self._scale = max(len(scope) / _MOST_CARDS, 1)
+        self._days_off = days_in(tracker.policy.settings.days_off)
+        weekdays = tracker.cards.easy_days[scope].sum(axis=0)
+        self._weekdays = weekdays / weekdays.max() if weekdays.any() else np.ones(7)
+
+    def at_the_pace(self, worth: Floats, progress: Progress) -> list[_Day]:
+        """Until nothing waits. Empty if that takes too long."""
+        (student, simulator), today, worth = self._start(), self._today, worth[self._drawn]
+        passing, failing = student.review_seconds if self._pace.in_minutes else (1, 1)
+        if not passing:
+            raise InputError("Your log has no answer times, so give the reviews a day.")
+        order, seen = np.argsort(-worth, kind="stable"), np.zeros(len(worth), bool)
+        days, room = [], -min(self._done_today(), self._room(today))
+        for day in range(today, today + _LONGEST_PLAN):
+            progress((day - today) / _LONGEST_PLAN)
+            due = order[simulator.due[order] <= day]
+            due = np.concatenate([due[seen[due]], due[~seen[due]]])
+            costs = failing - student.recall(due, day) * (failing - passing)
+            room += self._room(day)
+            fixed = np.count_nonzero(seen[due] | np.isinf(worth[due]))
+            count = max(np.cumsum(costs).searchsorted(room + 1e-9), fixed) * (
+                day not in self._days_off
+            )
+            room = max(room - costs[:count].sum(), -self._room(day))
+            done, repeats = simulator.study(day, due[:0], due[:count]), seen[due[:count]].sum()
+            seen[done.card] = True
+            days.append(self._day(student, done, day, repeats))
+            if count == len(due) and day not in self._days_off:
+                return days
+        return []
+
+    def at_once(self, count: int, progress: Progress) -> list[_Day]:
+        """All that is due is done every day, and counts as repeats."""
+        (student, simulator), nothing, days = self._start(), self._drawn[:0], []
+        for day in range(self._today, self._today + count):
+            progress((day - self._today) / count)
+            done = simulator.study(day, nothing, nothing if day in self._days_off else None)
+            days.append(self._day(student, done, day, len(done)))
+        return days
+
+    def _start(self) -> tuple[ModelledStudent, Simulator]:
+        tracker, random = self._tracker, np.random.default_rng(1)
+        cards = tracker.cards[self._drawn]
         return modelled_study(
             tracker.policy,
             tracker.predictor,
-            history,
-            cards[drawn],
-            today=today,
-            random=np.random.default_rng(1),
+            self._history,
+            cards,
+            today=self._today,
+            random=random,
         )
 
-    student, simulator = simulation()
-    if pace.in_minutes and not student.review_seconds[0]:
-        raise InputError("Your log has no answer times, so give the reviews a day.")
-    seconds = student.review_seconds
-    worth = np.full(len(cards), np.inf)
-    worth[scope] = np.where(movable[scope], worth_of_review(tracker, scope, today), np.inf)
-    order, seen, nothing = (
-        np.argsort(-worth[drawn], kind="stable"),
-        np.zeros(len(drawn), bool),
-        drawn[:0],
-    )
+    def _room(self, day: int) -> float:
+        """In seconds or reviews, for the cards drawn."""
+        share = 0 if day in self._days_off else self._weekdays[(day - 1) % 7]
+        return float(share * self._pace.amount * (60 if self._pace.in_minutes else 1) / self._scale)
 
-    def room_on(day: int) -> float:
-        share = 0 if day in days_off else weekdays[(day - 1) % 7]
-        return float(share * pace.amount * (60 if pace.in_minutes else 1) / max(scale, 1))
-
-    days, room, waiting = [], 0.0, True
-    for day in range(today, today + _LONGEST_PLAN):
-        progress(0.7 * (day - today) / _LONGEST_PLAN)
-        due = order[simulator.due[order] <= day]
-        due = np.concatenate([due[seen[due]], due[~seen[due]]])
-        recall = student.recall(due, day)
-        costs = (
-            recall * seconds[0] + (1 - recall) * seconds[1]
-            if pace.in_minutes
-            else np.ones(len(due))
+    def _done_today(self) -> float:
+        answers = self._history.answers[self._history.answers.day == self._today]
+        done = answers[np.isin(answers.card, self._tracker.cards.id[self._scope])]
+        return float(
+            np.sum(done.seconds if self._pace.in_minutes else done.in_review) / self._scale
         )
-        room += room_on(day)
-        fixed = np.count_nonzero(seen[due] | np.isinf(worth[drawn[due]]))
-        count = 0 if day in days_off else max(np.cumsum(costs).searchsorted(room + 1e-9), fixed)
-        room, waiting = max(room - costs[:count].sum(), -room_on(day)), bool(count < len(due))
-        done, repeats = simulator.study(day, nothing, due[:count]), seen[due[:count]].sum()
-        seen[done.card] = True
-        days.append(
-            (
-                count - repeats,
-                repeats,
-                student.seconds(done).sum() / 60,
-                _mean_recall(student, len(drawn), day),
-            )
-        )
-        if not waiting and day not in days_off:
-            break
-    first_reviews, repeats, minutes, recall = np.array(days, float).T
 
-    student, simulator = simulation()
-    at_once = []
-    for day in range(today, today + len(days)):
-        progress(0.7 + 0.3 * (day - today) / len(days))
-        if day not in days_off:
-            simulator.study(day, nothing)
-        at_once.append(_mean_recall(student, len(drawn), day))
-    waits = scope[cards.due[scope] < today + len(days)]
-    new_due = _in_turn(cards.due[waits], worth[waits], first_reviews * scale, today, days_off)
-    targets = on_days(
-        int(movable[scope].sum()), waits[movable[waits]], new_due[movable[waits]], today
-    )
-    # A card that keeps its turn keeps its date, even one in the past.
-    requests = {
-        c: r for c, r in targets.requests.items() if today + r.interval > max(cards.due[c], today)
-    }
-    return CatchUp(
-        replace(targets, requests=requests),
-        first_reviews=first_reviews * scale,
-        repeats=repeats * scale,
-        minutes=minutes * scale,
-        ends=not waiting,
-        recall=float(recall.mean()),
-        recall_at_once=float(np.mean(at_once)),
-    )
-
-
-def _mean_recall(student: ModelledStudent, count: int, day: int) -> float:
-    return float(student.recall(np.arange(count), day + 1).sum() / max(count, 1))
+    def _day(self, student: ModelledStudent, done: StudyDay, day: int, repeats: int) -> _Day:
+        count, scale = len(self._drawn), self._scale
+        recall = student.recall(np.arange(count), day + 1).sum() / max(count, 1)
+        minutes = student.seconds(done).sum() / 60
+        return _Day(scale * (len(done) - repeats), scale * repeats, scale * minutes, recall)
 
 
 def _in_turn(due: Ints, worth: Floats, room: Floats, today: int, days_off: frozenset[int]) -> Ints:

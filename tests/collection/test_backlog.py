@@ -1,5 +1,6 @@
 """Postpone (pitfall 33), Advance, and the way back to Anki (pitfall 36)."""
 
+import re
 from collections import Counter
 from datetime import date, timedelta
 
@@ -9,6 +10,7 @@ from cards import add_review, all_cards, filtered_deck, let_days_pass, log_ids, 
 from planning import DEFAULTS, answer_with_memaid, intervals, mover
 
 from memaid.collection.moving import move_cards
+from memaid.scheduler.errors import InputError
 from memaid.scheduler.simulation.backlog import Pace
 
 
@@ -41,7 +43,6 @@ def test_postpone_leaves_room_for_repeats_and_keeps_days_off(demo_col):
     due = [len(demo_col.find_cards(f"is:review prop:due{day}")) for day in ("<1", "=1", "=2", "=3")]
     assert due == pytest.approx(plan.first_reviews[:4], abs=3)
     assert due[2] == 0
-    assert plan.ends
     assert plan.repeats.sum() > 50
     assert (plan.first_reviews + plan.repeats).max() == pytest.approx(40, abs=1)
     assert plan.recall < plan.recall_at_once
@@ -52,6 +53,38 @@ def test_postpone_takes_minutes_and_moves_nothing_if_all_can_be_done(demo_col):
     _, plan = mover(demo_col).postpone(Pace(8, in_minutes=True))
     assert np.mean(plan.minutes[:-1]) == pytest.approx(8, rel=0.15)
     assert not len(mover(demo_col).postpone(Pace(5000))[0].moves(1))
+
+
+def test_postpone_refuses_a_pace_that_never_catches_up_and_names_one_that_does(demo_col):
+    let_days_pass(demo_col, 30)
+    with pytest.raises(InputError, match="within a year") as refusal:
+        mover(demo_col).postpone(Pace(2))
+    enough = int(re.search(r"about (\d+) reviews", str(refusal.value))[1])
+    assert 100 < len(mover(demo_col).postpone(Pace(enough))[1].repeats) < 365
+
+
+def test_postpone_counts_todays_reviews_and_leaves_nothing_overdue(col):
+    cards = [add_review(col, elapsed=40) for _ in range(30)]
+    for card in cards[:6]:
+        answer_with_memaid(col, card, 3)
+    move_cards(col, mover(col).postpone(Pace(10))[0], 1)
+    assert len(col.find_cards("prop:due=0")) == len(col.find_cards("is:due")) == 4
+
+
+def test_postpone_puts_an_exams_cards_first_and_none_past_it(col):
+    sitting = [add_review(col, "Course", elapsed=25) for _ in range(25)]
+    others = [add_review(col, elapsed=90) for _ in range(10)]
+    exam = {
+        "deck": col.decks.id("Course"),
+        "date": str(date.today() + timedelta(2)),
+        "retention": 0.9,
+    }
+    proposal, plan = mover(col, DEFAULTS.overridden({"exams": [exam]})).postpone(Pace(10))
+    move_cards(col, proposal, 1)
+    waits = Counter(wait_of(col, card) for card in sitting)
+    assert set(waits) == {-5, 0, 1}
+    assert waits[-5] == plan.held
+    assert min(wait_of(col, card) for card in others) >= 2
 
 
 def test_advance_takes_the_cards_with_least_of_their_wait_left(col):

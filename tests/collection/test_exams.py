@@ -1,14 +1,16 @@
 """Pitfall 34: cards were scheduled past an exam."""
 
+import csv
 import json
 from collections import Counter
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, let_days_pass
+from cards import add_new, add_review, all_cards, let_days_pass, set_options
 from planning import DEFAULTS, answer_with_memaid, decision, intervals, mover, profile_for, propose
 
+from memaid.cli.main import main
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
 from memaid.report.moves import exam_findings
@@ -92,6 +94,27 @@ def test_reschedule_follows_it_and_takes_it_back_once_it_is_removed(col):
     for in_force, is_before in ((settings, True), (DEFAULTS, False)):
         move_cards(col, propose(col, profile_for(col, in_force), in_force, Scope()), 1)
         assert (waits(col)[card] < 20) == is_before
+
+
+def test_a_near_exam_is_levelled_with_the_overdue_cards_counted_and_the_limit_named(col):
+    for elapsed in [25] * 20 + [9] * 60:
+        add_review(col, elapsed=elapsed)
+    set_options(col, "Default", rev={"perDay": 15})
+    settings = with_exam(col, 4, 0.99)
+    assert "allow 15 reviews a day. Raise that to 2" in str(findings(col, settings, "Default"))
+    move_cards(col, mover(col, settings).for_exams(), 1)
+    load = Counter(max(wait, 0) for wait in waits(col).values())
+    assert [load[day] for day in range(4)] == pytest.approx([20] * 4, abs=1)
+
+
+def test_the_command_line_follows_it(col, tmp_path, capsys):
+    add_review(col, interval=40)
+    (config := tmp_path / "exam.json").write_text(json.dumps(with_exam(col, 20, 0.99).to_config()))
+    col.close()
+    main(["intervals", col.path, "--config", str(config)])
+    col.reopen()
+    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert 6 <= int(row["good"]) < 20
 
 
 def findings(col, settings, deck):

@@ -48,11 +48,18 @@ def an_exam(anki):
     anki.mw.undo()
     anki.learnt()
     assert all_cards(anki.col) == before
+    overview(anki, "Binary")
     dialog = opened(anki, "Exams", "ExamsDialog")
-    assert dialog.retention.value() == 97
+    previewed(anki, dialog, "As things stand")
+    confirm(anki, dialog)
+    (second,) = set(anki.session.settings.exams) - {exam}
+
+    overview(anki, "Arithmetic::Squares")
+    dialog = opened(anki, "Exams", "ExamsDialog")
+    assert (dialog.retention.value(), dialog.deck.isEnabled()) == (97, False)
     dialog.remove.click()
     anki.learnt()
-    assert not anki.session.settings.exams
+    assert anki.session.settings.exams == (second,)
 
 
 def a_month_off(anki):

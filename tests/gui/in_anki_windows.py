@@ -275,7 +275,7 @@ def reschedule(anki):
 
     anki.menu("Reschedule")
     dialog, text = previewed(anki)
-    assert text.startswith("Nothing to move")
+    assert text.startswith("No card needs to move")
     assert not dialog.confirm.isEnabled()
     dialog.reject()
     anki.mw.undo()

@@ -37,13 +37,16 @@ def preview(
     before, after, dates = load(cards.due), load(due), proposal.workload.today + np.arange(days)
     summary = f"{earlier + later:,} of {counted(proposal.targets.considered, 'card')} will move"
     if not earlier + later:
-        return 0, [verdict(f"Nothing to move: {summary}."), *(findings or ()), _LEFT_ALONE]
+        return 0, [verdict("No card needs to move."), *(findings or ()), _LEFT_ALONE]
+    directions = " earlier" if earlier else " later"
+    if earlier and later:
+        directions = f": {earlier:,} earlier and {later:,} later"
     backlog = (
         f"The backlog of {counted(len(proposal.targets.backlog), 'card')} is spread over "
         f"{counted(period, 'day')}, those most at risk first."
     )
     return earlier + later, [
-        verdict(f"{summary}: {earlier:,} earlier and {later:,} later."),
+        verdict(f"{summary}{directions}."),
         *(
             [note(backlog if len(proposal.targets.backlog) else "There is no backlog.")]
             if findings is None
