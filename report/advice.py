@@ -46,7 +46,8 @@ def advice(source: Source, progress: Progress) -> list[Block]:
 
     reason = (
         f"{lately} With {_pace(source)}, {own if aims else 'the classic network'} will take "
-        f"about {rough(costs[mine])}{' once you have caught up' if outlook.catch_up_days else ''}."
+        f"about {rough(costs[mine])} {unit}"
+        f"{' once you have caught up' if outlook.catch_up_days else ''}."
     )
     if best != mine:
         before, after = outlook.year.remembered[[mine, best]] / outlook.year.cards
