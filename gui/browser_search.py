@@ -34,7 +34,7 @@ class BrowserSearch:
     def warm_up(self, browser: Browser) -> None:
         self._browser = browser
         if session := self._current():
-            session.recalls.update(thorough=True)  # another add-on can answer without any hook
+            session.recalls.update(anew=True)  # another add-on can answer without any hook
 
     def note_change(self) -> None:
         if _is_open(self._browser):

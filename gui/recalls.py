@@ -40,16 +40,16 @@ class LiveRecalls:
         return result.recalls if is_current else None
 
     def update(
-        self, then: Callable[[Recalls], object] = lambda _: None, *, thorough: bool = False
+        self, then: Callable[[Recalls], object] = lambda _: None, *, anew: bool = False
     ) -> threading.Event:
         """`then` runs on the main thread. The flag is set, sooner, by the worker's."""
         learning, done = self._learning, threading.Event()
         # The worker may not yet have been handed the refresh that follows the latest change.
-        changes, thorough = learning.changes, thorough or learning.is_behind
+        changes, thorough = learning.changes, learning.is_behind
 
         def work_out(profile: Profile, model: Model) -> Recalls:
             try:
-                if not thorough and (recalls := self.current) is not None:
+                if not (anew or thorough) and (recalls := self.current) is not None:
                     return recalls
                 day, progress = model.today(), learning.worker.progress(gently=True)
                 cards = read_scheduled_cards(learning.worker.col, model, progress)

@@ -47,15 +47,16 @@ class LogFollower:
         progress(0.0)
 
         same_terms &= excluded == self._excluded and _has_same_cards(before, snapshot)
-        new = _appended_answers(before.past, snapshot.past) if same_terms else None
+        new = _appended_rows(before.past, snapshot.past) if same_terms else None
         self.snapshot, self._excluded = snapshot, excluded
         self._day = day_of(now_ms(), snapshot.rollover_hour)
         if new is None:
             self.samples = self.samples_under(settings)
         elif len(new):
             theirs = replace(snapshot, log=snapshot.log[np.isin(snapshot.log.card, new.card)])
-            answers = read_history(theirs.without_decks(excluded), settings).answers
-            self.samples.add(answers[answers.id >= new.id[0]])
+            history = read_history(theirs.without_decks(excluded), settings)
+            self.samples.add(history.answers[history.answers.id >= new.id[0]])
+            self.samples.add_moves(history.moved)
 
     def samples_under(self, settings: Settings) -> Samples:
         history = read_history(self.snapshot.without_decks(self._excluded), settings)
@@ -67,7 +68,7 @@ def _has_same_cards(a: Snapshot, b: Snapshot) -> bool:
     return same_cards and a.rollover_hour == b.rollover_hour
 
 
-def _appended_answers(before: Log, after: Log) -> Log | None:
-    """None if the log has changed in any other way."""
+def _appended_rows(before: Log, after: Log) -> Log | None:
+    """None if the log has changed in any other way, or by a reset, which changes what counts."""
     new = after[len(before) :]
-    return new if before.common_length(after) == len(before) and not new.is_move.any() else None
+    return new if before.common_length(after) == len(before) and not new.is_reset.any() else None

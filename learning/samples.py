@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..scheduler.history.answers import Answers, History
+from ..scheduler.history.answers import Answers, History, MovedCards
 from ..scheduler.history.trends import Trends
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
@@ -49,6 +50,14 @@ class Samples:
         while self._parts and len(self._parts[-1]) < 2 * sum(map(len, merging)):
             merging.insert(0, self._parts.pop())
         self._parts.append(_by_card(merging))
+
+    def add_moves(self, moved: MovedCards) -> None:
+        if not len(moved):
+            return
+        both = MovedCards.joined([self._moved[~np.isin(self._moved.id, moved.id)], moved])
+        self._moved = both[both.id.argsort()]
+        if self._whole is not None:
+            self._whole = replace(self._whole, moved=self._moved)
 
     def trends_on(self, day: int) -> Trends:
         """True up to that day. Trends leave out the day's own answers, so those can wait."""

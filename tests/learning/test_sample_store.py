@@ -238,3 +238,22 @@ def test_samples_as_csv(col, tmp_path):
     assert (first["card_id"], first["classic_target"], first["network"]) == (str(card), "", "")
     expected = {"grade": "3", "elapsed": "10", "classic_target": "8.5", "network_days": "12.4"}
     assert expected.items() <= second.items()
+
+
+def test_answers_and_moves_are_added_as_a_fresh_reading_gives_them(col):
+    dice, cards = random.Random(0), [add_review(col) for _ in range(4)]
+    profile = profile_for(col)
+    samples = profile.follower.samples
+    for _ in range(25):
+        for card in dice.sample(cards, 2):
+            if dice.random() < 0.4:
+                answer_without_memaid(col, card, dice.choice([1, 3]))
+            else:
+                col.sched.set_due_date([card], dice.choice(["3", "40!"]))
+                time.sleep(0.002)
+        profile.follow(col, DEFAULTS)
+        added, fresh = profile.history(), profile.follower.samples_under(DEFAULTS).history()
+        for part in ("answers", "moved"):
+            for name, column in vars(getattr(fresh, part)).items():
+                assert getattr(getattr(added, part), name) == pytest.approx(column, rel=0, abs=1e-6)
+    assert profile.follower.samples is samples
