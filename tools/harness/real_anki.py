@@ -124,8 +124,6 @@ def _play(job: dict[str, Any]) -> None:
 
     aqt.gui_hooks.main_window_did_init.append(lambda: aqt.QTimer.singleShot(0, play))
     app.exec()
-    if "FAKETIME" in os.environ:  # it can crash a process that ends with threads still running
-        os._exit(0)
 
 
 if __name__ == "__main__":
