@@ -26,6 +26,7 @@ def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
     def days_later(days):
         clock = {"LD_PRELOAD": str(FAKETIME), "FAKETIME": f"+{days}d"} if days else {}
         clock |= {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
+        clock |= {"FAKETIME_FORCE_MONOTONIC_FIX": "0", "FAKETIME_CACHE_DURATION": "3600"}
         # Or numpy sets it while libfaketime reads the environment on another thread, and crashes.
         clock["OPENBLAS_MAIN_FREE"] = "1"
         desktop.variables = phone.variables = clock

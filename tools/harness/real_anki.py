@@ -12,6 +12,7 @@ import json
 import os
 import re
 import select
+import signal
 import subprocess
 import sys
 import tempfile
@@ -78,9 +79,14 @@ class RealAnki:
                 "timeout": self.timeout,
             }
             command = [*self.python, "-P", "-m", "harness.real_anki", json.dumps(job, default=str)]
-            done = subprocess.run(
-                command, env=variables, capture_output=True, text=True, check=False
-            )
+            for _attempt in range(3):
+                done = subprocess.run(
+                    command, env=variables, capture_output=True, text=True, check=False
+                )
+                # libfaketime now and then crashes Anki as it starts, before anything is tested.
+                crashed = "FAKETIME" in variables and done.returncode == -signal.SIGSEGV
+                if not crashed or result.with_suffix(".begun").exists():
+                    break
             if done.returncode or not result.exists():
                 printed = re.sub(r"Qt warning.*\n", "", done.stdout)
                 raise RuntimeError(
@@ -114,6 +120,7 @@ def _play(job: dict[str, Any]) -> None:
 
     def play() -> None:
         try:
+            Path(job["result"]).with_suffix(".begun").touch()
             anki = Driver(aqt.mw, ADDON)
             anki.wait_for_start()
             outcome = scenario(anki, *job["arguments"])
