@@ -7,6 +7,7 @@ Each size runs in a fresh process, whose peak memory is shown.
 from __future__ import annotations
 
 import argparse
+import gc
 import resource
 import statistics
 import tempfile
@@ -73,6 +74,7 @@ def measure(path: Path) -> str:
         for run in range(3):
             database(col).execute("delete from revlog where id >= ?", int(latest[0, 0]))
             profile = Profile(ProfileFiles(path.with_name(f"{path.stem}-{run}"), print))
+            gc.collect()  # the last run's profile is in a cycle, and would count in the peak
             first.append(seconds(partial(learn, profile)))
             insert_rows(col, "revlog values (?,?,0,?,?,?,?,?,?)", latest)
             update.append(seconds(partial(learn, profile)))
