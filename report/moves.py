@@ -15,7 +15,7 @@ from ..scheduler.history.cards import Cards
 from ..scheduler.intervals.due_day import days_in
 from ..scheduler.intervals.placing import Proposal
 from ..scheduler.settings import Exam
-from ..scheduler.simulation.backlog import CatchUp
+from ..scheduler.simulation.backlog import RECALL_DAYS, CatchUp
 from ..scheduler.simulation.exam_outlook import ExamOutcome, outcome_of
 from ..scheduler.simulation.forecast import recent_new_cards_a_day
 from ..scheduler.table import Bools
@@ -46,7 +46,8 @@ def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Blo
         *([verdict(held)] if plan.held else []),
         *(_over_the_limit(mover, deck, reviews[studied].mean()) if deck else []),
         note(
-            f"Meanwhile you would recall {plan.recall:.1%} of these cards on average, against "
+            f"Over the next {RECALL_DAYS} days you would recall {plan.recall:.1%} of these cards, "
+            "against "
             f"{plan.recall_at_once:.1%} if you did all that is due every day. The cards that gain "
             "most from a review come first. It assumes that you start no new cards. "
             f"No card is moved past {last}, and Reschedule takes the move back."
@@ -56,7 +57,7 @@ def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Blo
             ("Date", "date"),
             ("Reviews", "linear"),
             series("All reviews", dates, reviews, "bars"),
-            series("Repeats", dates, plan.repeats, "line"),
+            series("Repeats", dates, plan.repeats, "joined"),
         ),
     ]
 

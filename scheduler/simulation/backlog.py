@@ -28,6 +28,7 @@ from .simulator import Simulator, StudyDay
 from .student import ModelledStudent, modelled_study
 
 _HORIZON = 15  # days: the middle of the month over which a review's gain counts
+RECALL_DAYS = 30  # the same for every pace, so that their figures compare
 _LONGEST_PLAN = 365
 _MOST_CARDS = 2000  # drawn to stand for all
 
@@ -46,7 +47,7 @@ class CatchUp:
     repeats: Floats
     minutes: Floats
     held: int  # cards that stay, because their turn would come after an exam of theirs
-    recall: float  # of all cards in scope, on average over those days
+    recall: float  # of all cards in scope, on average over `RECALL_DAYS`
     recall_at_once: float  # the same, if all that is due were done every day
 
 
@@ -74,11 +75,11 @@ def catch_up(
     worth[free] = worth_of_review(tracker, free, today) + np.isfinite(exam_day[free])
 
     trial = _Trial(tracker, history, scope, today, pace)
-    paced = trial.at_the_pace(worth, lambda share: progress(0.7 * share))
+    length, paced = trial.at_the_pace(worth, lambda share: progress(0.7 * share))
     at_once = trial.at_once(
-        len(paced or range(_LONGEST_PLAN)), lambda share: progress(0.7 + 0.3 * share)
+        RECALL_DAYS if length else _LONGEST_PLAN, lambda share: progress(0.7 + 0.3 * share)
     )
-    if not paced:
+    if not length:
         _, reviews, minutes, _ = np.mean([day for day in at_once if day.repeats], axis=0)
         enough = (
             f"{math.ceil(minutes):,} minutes"
@@ -90,10 +91,10 @@ def catch_up(
             "a day "
             "or more. Or postpone one deck, and suspend what you can do without."
         )
-    first_reviews, repeats, minutes, recall = np.transpose(paced)
+    first_reviews, repeats, minutes, _ = np.transpose(paced[:length])
 
     # With a single day, nothing has to wait.
-    waits = scope[(cards.due[scope] < today + len(paced)) & (len(paced) > 1)]
+    waits = scope[(cards.due[scope] < today + length) & (length > 1)]
     turn = _in_turn(cards.due[waits], worth[waits], first_reviews, today, days_off)
     in_time = turn < exam_day[waits]
     moves = movable[waits] & in_time & (turn > cards.due[waits])
@@ -103,7 +104,7 @@ def catch_up(
         repeats,
         minutes,
         held=int(np.sum(~in_time)),
-        recall=float(recall.mean()),
+        recall=float(np.mean([day.recall for day in paced[:RECALL_DAYS]])),
         recall_at_once=float(np.mean([day.recall for day in at_once])),
     )
 
@@ -143,14 +144,14 @@ class _Trial:
         weekdays = tracker.cards.easy_days[scope].sum(axis=0)
         self._weekdays = weekdays / weekdays.max() if weekdays.any() else np.ones(7)
 
-    def at_the_pace(self, worth: Floats, progress: Progress) -> list[_Day]:
-        """Until nothing waits. Empty if that takes too long."""
+    def at_the_pace(self, worth: Floats, progress: Progress) -> tuple[int, list[_Day]]:
+        """The days until nothing waits, or 0 if that takes too long, and the days simulated."""
         (student, simulator), today, worth = self._start(), self._today, worth[self._drawn]
         passing, failing = student.review_seconds if self._pace.in_minutes else (1, 1)
         if not passing:
             raise InputError("Your log has no answer times, so give the reviews a day.")
         order, seen = np.argsort(-worth, kind="stable"), np.zeros(len(worth), bool)
-        days, room = [], -min(self._done_today(), self._room(today))
+        length, days, room = 0, [], -min(self._done_today(), self._room(today))
         for day in range(today, today + _LONGEST_PLAN):
             progress((day - today) / _LONGEST_PLAN)
             due = order[simulator.due[order] <= day]
@@ -165,9 +166,11 @@ class _Trial:
             done, repeats = simulator.study(day, due[:0], due[:count]), seen[due[:count]].sum()
             seen[done.card] = True
             days.append(self._day(student, done, day, repeats))
-            if count == len(due) and day not in self._days_off:
-                return days
-        return []
+            if not length and count == len(due) and day not in self._days_off:
+                length = len(days)
+            if length and len(days) >= RECALL_DAYS:
+                break
+        return length, days
 
     def at_once(self, count: int, progress: Progress) -> list[_Day]:
         """All that is due is done every day, and counts as repeats."""

@@ -48,6 +48,13 @@ def test_postpone_leaves_room_for_repeats_and_keeps_days_off(demo_col):
     assert plan.recall < plan.recall_at_once
 
 
+def test_a_slower_pace_shows_less_recall_over_the_same_days(demo_col):
+    let_days_pass(demo_col, 60)
+    slow, fast = (mover(demo_col).postpone(Pace(amount))[1] for amount in (25, 80))
+    assert slow.recall < fast.recall
+    assert slow.recall_at_once == fast.recall_at_once
+
+
 def test_postpone_takes_minutes_and_moves_nothing_if_all_can_be_done(demo_col):
     let_days_pass(demo_col, 30)
     _, plan = mover(demo_col).postpone(Pace(8, in_minutes=True))
