@@ -74,9 +74,7 @@ def _by_sm2(col: Collection, cards: Cards, last: Answers, factor: Ints) -> Float
     relearnt = np.maximum(had * option("lapse", "mult"), option("lapse", "minInt")) + (
         button == EASY
     )
-    graduated = option("new", "ints").reshape(len(cards), -1)[
-        np.arange(len(cards)), 1 * (button == EASY)
-    ]
+    graduated = option("new", "ints")[np.arange(len(cards)), 1 * (button == EASY)]
     days: Floats = np.select(
         [last.in_review & (button != AGAIN), had > 0], [passed, relearnt], graduated
     )

@@ -10,11 +10,10 @@ from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 from anki.errors import NotFoundError
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history.days import day_of, now_ms
 from ..scheduler.intervals.placing import Proposal
 from .cards import day_zero
 from .marker import Note, marked
-from .review_log import rollover_hour
+from .review_log import study_day
 from .yielding_writes import prepare_yielding_writes, update_cards_yielding
 
 _CARDS_AT_ONCE = 2000
@@ -39,7 +38,7 @@ def move_cards(
     Only the date changes. The interval is what the card has earned, and makes it young or mature.
     """
     prepare_yielding_writes(col)
-    moves, zero = proposal.moves(period), day_zero(col, day_of(now_ms(), rollover_hour(col)))
+    moves, zero = proposal.moves(period), day_zero(col, study_day(col))
     seen = proposal.cards[moves.card]
     columns = [
         seen.id,

@@ -6,6 +6,7 @@ import numpy as np
 from anki.collection import Collection
 
 from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history.days import day_of, now_ms
 from ..scheduler.history.log import EMPTY_LOG, Log, Snapshot
 from ..scheduler.table import Ints
 from .cards import HOME_DECK
@@ -67,3 +68,8 @@ def read_card_log(col: Collection, card: int) -> Log:
 
 def _checksum(rows: Ints) -> int:
     return int(((rows & _MASK) @ _MIXERS) @ (np.fmod(rows[:, 0], 251) + 1))
+
+
+def study_day(col: Collection) -> int:
+    """Today, for code that has no model to ask."""
+    return day_of(now_ms(), rollover_hour(col))

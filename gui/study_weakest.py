@@ -9,7 +9,7 @@ from ..learning.recall_cache import Recalls
 from ..learning.weakest_deck import NAME, build_weakest_deck, weakest_cards
 from ..report.blocks import counted
 from .session import Session
-from .widgets import deck_chooser, plain_label
+from .widgets import choose_current_deck, deck_chooser, plain_label
 from .worker import LatestJob
 
 
@@ -22,7 +22,7 @@ class WeakestDialog(QDialog):
         self._cards: Recalls | None = None
 
         self.deck = deck_chooser(session.col)
-        self.deck.setCurrentIndex(max(self.deck.findData(session.col.decks.get_current_id()), 0))
+        choose_current_deck(self.deck, session.col)
         self.count = QSpinBox()
         self.count.setRange(1, 9999)
         self.count.setValue(50)

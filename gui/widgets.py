@@ -36,6 +36,11 @@ def deck_chooser(col: Collection) -> QComboBox:
     return chooser
 
 
+def choose_current_deck(chooser: QComboBox, col: Collection) -> None:
+    """Or the first entry, if the current deck is not listed."""
+    chooser.setCurrentIndex(max(chooser.findData(col.decks.get_current_id()), 0))
+
+
 def plain_label(text: str = "") -> QLabel:
     label = QLabel(text)
     label.setTextFormat(Qt.TextFormat.PlainText)

@@ -68,7 +68,7 @@ class OnlineScheduler:
                 id=nothing + at,
                 card=self.tracker.cards.id[which],
                 button=button,
-                grade=np.array(self.samples.settings.button_grades)[button],
+                grade=self.tracker.policy.grades[button],
                 given=given,
                 seconds=seconds,
                 follows=~state.first & (state.gap > 0),

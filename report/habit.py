@@ -11,7 +11,6 @@ from ..scheduler.table import Bools, Floats, Ints
 
 RECENT_DAYS = 30
 _LONGEST_PAUSE = 7  # days; a longer one is a break, and no part of the habit
-_LONGEST_ANSWER = 600  # seconds, as in the forecast
 
 
 def in_last_study_days(day: Ints, count: int = RECENT_DAYS) -> Bools:
@@ -31,7 +30,7 @@ def are_timed(answers: Answers) -> bool:
 
 
 def minutes_of(answers: Answers) -> Floats:
-    minutes: Floats = answers.seconds.clip(0, _LONGEST_ANSWER) / 60
+    minutes: Floats = answers.seconds_studied / 60
     return minutes
 
 
@@ -52,5 +51,5 @@ class Habit:
         gaps = np.diff(days)
         span = 1 + int(np.where(gaps > _LONGEST_PAUSE + 1, 1, gaps).sum())
         minutes = float(minutes_of(recent).sum()) / span if are_timed(recent) else None
-        begun = int(np.count_nonzero(recent.first & (recent.interval == 0)))
+        begun = int(np.count_nonzero(recent.is_first_sight))
         return cls(len(days), int(recent.is_test.sum()) / span, begun / span, minutes)

@@ -18,7 +18,7 @@ MOST_NEW_CARDS_A_DAY = 500
 _RETENTIONS = (0.8, 0.85, 0.9, 0.95)
 _DAYS = 364
 _CATCH_UP_DAYS = 28  # forgotten cards come back several times before they settle
-_SMALLEST_BACKLOG = 50
+SMALLEST_BACKLOG = 50
 _DAYS_IN_A_BACKLOG = 2  # of usual reviews; fewer overdue cards pass in an ordinary week
 
 
@@ -64,7 +64,7 @@ class Outlook:
         overdue = int(np.count_nonzero(active.in_review & (active.due < today)))
         usual = year.reviews[mine, _CATCH_UP_DAYS:].mean()
         catch_up = (
-            _CATCH_UP_DAYS if overdue > max(_DAYS_IN_A_BACKLOG * usual, _SMALLEST_BACKLOG) else 0
+            _CATCH_UP_DAYS if overdue > max(_DAYS_IN_A_BACKLOG * usual, SMALLEST_BACKLOG) else 0
         )
         return cls(year, retentions, mine, overdue, catch_up, to_add)
 

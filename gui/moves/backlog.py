@@ -11,7 +11,7 @@ from ...scheduler.errors import Progress
 from ...scheduler.model import Model
 from ...scheduler.simulation.backlog import Pace
 from ..session import Session
-from ..widgets import deck_chooser
+from ..widgets import choose_current_deck, deck_chooser
 from .dialog import MoveDialog, Plan, Planner, whole_number
 
 
@@ -23,9 +23,7 @@ class PostponeDialog(MoveDialog):
         super().__init__(session, title="Postpone", verb="Postpone", purpose=purpose)
         self.scope, self.unit = deck_chooser(session.col), QComboBox()
         if session.mw.state == "overview":
-            self.scope.setCurrentIndex(
-                max(self.scope.findData(session.col.decks.get_current_id()), 0)
-            )
+            choose_current_deck(self.scope, session.col)
         self.amount = whole_number(100, 9999, self.replan)
         self.unit.addItems(["reviews a day", "minutes a day"])
         row = QHBoxLayout()

@@ -30,7 +30,7 @@ from ...scheduler.settings import Settings
 from ..notices import show_message
 from ..session import Session
 from ..syncing import sync_first
-from ..widgets import PageView, deck_chooser, plain_label
+from ..widgets import PageView, choose_current_deck, deck_chooser, plain_label
 from ..worker import LatestJob
 
 Dialog = TypeVar("Dialog", bound="MoveDialog")
@@ -182,6 +182,6 @@ def one_deck_chooser(session: Session, changed: Callable[..., object]) -> QCombo
     """Without the whole collection, and with the current deck chosen."""
     chooser = deck_chooser(session.col)
     chooser.removeItem(0)
-    chooser.setCurrentIndex(max(chooser.findData(session.col.decks.get_current_id()), 0))
+    choose_current_deck(chooser, session.col)
     qconnect(chooser.activated, changed)
     return chooser

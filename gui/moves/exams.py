@@ -9,12 +9,11 @@ from anki.decks import DeckId
 from aqt.qt import QComboBox, QDateEdit, QDialogButtonBox, QPushButton, qconnect
 from aqt.utils import tooltip
 
-from ...collection.review_log import rollover_hour
+from ...collection.review_log import study_day
 from ...learning.profile import Profile
 from ...report.move_preview import preview
 from ...report.moves import exam_findings
 from ...scheduler.errors import Progress
-from ...scheduler.history.days import day_of, now_ms
 from ...scheduler.model import Model
 from ...scheduler.settings import RETENTION_RANGE, Exam, Settings
 from ..session import Session
@@ -30,7 +29,7 @@ class ExamsDialog(MoveDialog):
             "left alone."
         )
         super().__init__(session, title="Exams", verb="Save Exam", purpose=purpose)
-        self._today = date.fromordinal(day_of(now_ms(), rollover_hour(session.col)))
+        self._today = date.fromordinal(study_day(session.col))
         self.which, self.deck = QComboBox(), one_deck_chooser(session, self.replan)
         self.day, self.retention = QDateEdit(), whole_number(95, 99, self.replan, "%")
         self.day.setCalendarPopup(True)

@@ -9,15 +9,14 @@ from anki.consts import QUEUE_TYPE_REV
 from anki.decks import DeckId
 
 from ...collection.presets import with_subdecks
-from ...collection.review_log import rollover_hour
+from ...collection.review_log import study_day
 from ...collection.sql import database, id_list
-from ...scheduler.history.days import day_of, now_ms
+from ...report.outlook import SMALLEST_BACKLOG
 from ...scheduler.settings import Exam, Settings
 from .insert import Place
 
 WHEN_FINISHED = Place("memaid-finished", ".congrats", "beforeend")
 COMMANDS = {"memaid:exams": "Exams", "memaid:postpone": "Postpone"}
-_SMALLEST_BACKLOG = 50
 _WEEK = 7
 
 
@@ -30,7 +29,7 @@ def describe(col: Collection, settings: Settings) -> str:
     if not (decks := set(col.decks.deck_and_child_ids(deck)) - excluded):
         return ""
     related = decks | {parent["id"] for parent in col.decks.parents(deck)}
-    today, parts = day_of(now_ms(), rollover_hour(col)), []
+    today, parts = study_day(col), []
     for exam in settings.exams:
         if exam.deck in related and exam.date.toordinal() >= today:
             parts.append(f"{_exam(col, exam, deck, today)} {_link('memaid:exams')}")
@@ -56,7 +55,7 @@ def _backlog(col: Collection, decks: set[DeckId]) -> int:
         f" and queue = {QUEUE_TYPE_REV} and due < ?",
         *(today, today, today + _WEEK),
     )[0]
-    return int(overdue) if overdue >= max(_SMALLEST_BACKLOG, coming / _WEEK) else 0
+    return int(overdue) if overdue >= max(SMALLEST_BACKLOG, coming / _WEEK) else 0
 
 
 def _link(message: str) -> str:

@@ -12,6 +12,7 @@ from ..table import Bools, Floats, Ints, Table, find, pick, ranges
 from .card_state import CardState
 from .days import DAY_MS
 
+_LONGEST_ANSWER = 600  # seconds; the rest is time away
 _SHORTEST_DELAY = 0.1  # days; two answers can be seconds apart and still cross the rollover
 
 
@@ -47,6 +48,17 @@ class Answers(CardState):
     def is_test(self) -> Bools:
         """Whether the answer tests the forgetting curve drawn at the row above."""
         return self.follows & ~self.first
+
+    @property
+    def is_first_sight(self) -> Bools:
+        """Of a new card, and not of one whose log starts late."""
+        unseen: Bools = self.first & (self.interval == 0)
+        return unseen
+
+    @property
+    def seconds_studied(self) -> Floats:
+        studied: Floats = self.seconds.clip(0, _LONGEST_ANSWER)
+        return studied
 
     def rows_of(self, cards: Ints) -> Ints:
         """`cards` are ascending ids."""
@@ -100,3 +112,7 @@ class History:
 
     def start_of(self, rows: Ints) -> Ints:
         return self.starts[self.starts.searchsorted(rows, "right") - 1]
+
+    def row_before(self, rows: Ints) -> Ints:
+        """The same card's answer before each of these, or -1 where its memory starts."""
+        return np.where(self.answers.first[rows], -1, rows - 1)

@@ -126,7 +126,7 @@ class CalibratedPolicy(Policy):
         policy = CalibratedPolicy(
             network, replace(self.settings, grade_factors=Settings.grade_factors), self.trends
         )
-        before = network.remember(history, np.where(last.first, -1, rows - 1), self.trends)
+        before = network.remember(history, history.row_before(rows), self.trends)
         days = policy.intervals(
             before, last.state, Cards.unseen(rows, _USUAL_RETENTION), last.button
         ).days

@@ -82,7 +82,7 @@ class DayRequest(NamedTuple):
         return self.soft_limits if self.is_window else fuzz_range(self.interval)
 
     @classmethod
-    def within(cls, today: int, first: int, last: int, seed: int = 0) -> DayRequest:
+    def within(cls, today: int, first: int, last: int, seed: int) -> DayRequest:
         """For any day from `first` to `last`, or an earlier one if those are off."""
         window = first - today, last - today
         return cls(

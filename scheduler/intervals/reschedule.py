@@ -35,7 +35,7 @@ def replayable(cards: Cards, history: History, snapshot: Snapshot, today: int) -
     logged = log[find(log.id, last.id)]
     # Where a log starts late, only a review on time can be told from its row alone.
     guessed = last.first & (last.interval > 0) & (logged.kind != REVIEW)
-    before = np.where(last.first, -1, rows - 1)
+    before = history.row_before(rows)
     after_hole = has_outgrown_log(cards[known], history, before, logged.last_interval)
     future = log[len(snapshot.past) :]
     misdated = np.isin(last.card, future.card[future.is_answer])
@@ -60,7 +60,7 @@ def reschedule_targets(
 
     def as_last_answered(part: Ints) -> Intervals:
         last = history.answers[last_rows[part]]
-        before = np.where(last.first, -1, last_rows[part] - 1)
+        before = history.row_before(last_rows[part])
         memory = policy.network.remember(history, before, policy.trends)
         then = replace(cards[part], pace=cards.earlier_pace[part])
         state = replace(

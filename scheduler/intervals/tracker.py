@@ -89,10 +89,7 @@ class CardTracker:
         self, which: Ints, day: int, button: Ints, given: Ints, seconds: Floats | float = 0.0
     ) -> None:
         """`given` is 0 for a step."""
-        state, grade = (
-            self.as_left[which].on(day),
-            np.array(self.policy.settings.button_grades)[button],
-        )
+        state, grade = self.as_left[which].on(day), self.policy.grades[button]
         for network in self._networks():
             after = network.answer(self._memory(network, which), state, grade, self.policy.trends)
             self._memories[network.kind].memory[which] = after

@@ -41,7 +41,7 @@ def is_out_of_reach(*, desired: float, recall: float) -> bool:
 
 
 def recent_new_cards_a_day(answers: Answers, today: int) -> float:
-    begun = answers.first & (answers.interval == 0) & (answers.day >= today - _PACE_DAYS)
+    begun = answers.is_first_sight & (answers.day >= today - _PACE_DAYS)
     return np.count_nonzero(begun) / min(
         max(today - int(answers.day.min(initial=today)), 1), _PACE_DAYS
     )

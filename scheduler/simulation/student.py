@@ -34,9 +34,9 @@ class ModelledStudent:
         self._tracker, self._random = tracker, random
         self.chances: Floats = np.zeros(0)  # of recall, at the latest `press`
         self._last_button = pick(answers.button, last_rows, GOOD)
-        self._passing = np.array(policy.settings.button_grades) >= LOWEST_PASS
+        self._passing = policy.grades >= LOWEST_PASS
         opens_day = answers.first | answers.follows
-        day_seconds = np.bincount(latest(opens_day), answers.seconds.clip(0, 600), len(answers))
+        day_seconds = np.bincount(latest(opens_day), answers.seconds_studied, len(answers))
 
         def recent(flags: Bools) -> Ints:
             rows = np.flatnonzero(flags)
@@ -45,7 +45,7 @@ class ModelledStudent:
         def seconds(rows: Ints) -> float:
             return float(day_seconds[rows].sum() / max(len(rows), 1))
 
-        new, tests = recent(answers.first & (answers.interval == 0)), recent(answers.is_test)
+        new, tests = recent(answers.is_first_sight), recent(answers.is_test)
         self._first_presses = np.bincount(answers.button[new], minlength=4) + np.array([1, 0, 2, 0])
         self._next_presses = np.tile(_USUAL_PRESSES, (len(BUTTONS), 1))  # [last button, next]
         np.add.at(self._next_presses, (answers.button[tests - 1], answers.button[tests]), 1)
