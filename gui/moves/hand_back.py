@@ -31,7 +31,11 @@ class HandBackDialog(MoveDialog):
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             # A deck that is already left to Anki may still have MemAid's dates.
             everywhere = replace(model.settings, excluded_decks=())
-            history = read_history(profile.follower.snapshot, everywhere)
+            history = (
+                read_history(profile.follower.snapshot, everywhere)
+                if model.settings.excluded_decks
+                else profile.history()
+            )
             mover = Mover.read(
                 self.session.col,
                 replace(model, settings=everywhere),
