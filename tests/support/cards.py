@@ -75,7 +75,9 @@ def answer_without_memaid(col, card_id, button, change_states=None):
     if change_states:
         change_states(states, card)
     rating = (CardAnswer.AGAIN, CardAnswer.HARD, CardAnswer.GOOD, CardAnswer.EASY)[button - 1]
-    col.sched.answer_card(col.sched.build_answer(card=card, states=states, rating=rating))
+    answer = col.sched.build_answer(card=card, states=states, rating=rating)
+    answer.milliseconds_taken = 5000  # the network reads it, and the timer gives 0 or 1 by chance
+    col.sched.answer_card(answer)
     time.sleep(0.002)  # a log row's id is its millisecond
 
 
