@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .learning.held_samples import HeldSamples
 from .learning.online import OnlineScheduler
-from .learning.samples import Samples
 from .learning.trainer import Trainer
 from .scheduler.errors import InputError
 from .scheduler.grades import BUTTONS
@@ -46,7 +46,7 @@ class Scheduler:
         settings = Settings().overridden(_as_json(config))
         given, trainer = read_network(path) if (path := _network_path(network)) else None, Trainer()
         settings = replace(settings, network=given.kind) if given else settings
-        samples = Samples(NO_HISTORY, settings, _ROLLOVER_HOUR)
+        samples = HeldSamples(NO_HISTORY, settings, _ROLLOVER_HOUR)
         if given:
             trainer.take_over(given, samples)
         self._start(trainer, samples, Cards.unseen(np.zeros(0, np.int64), 0))
@@ -64,7 +64,10 @@ class Scheduler:
         with open_collection(_path("path", path), _as_json(config), _network_path(network)) as it:
             trainer = it.trainer()
             cards = read_scheduled_cards(it.col, trainer.model(it.samples))
-            scheduler._start(trainer, it.samples, cards)
+            samples = HeldSamples(
+                it.samples.history(), it.samples.settings, it.samples.rollover_hour
+            )
+            scheduler._start(trainer, samples, cards)
         return scheduler
 
     def intervals(self, cards: ArrayLike, at: int) -> NDArray[np.int64]:
@@ -104,7 +107,7 @@ class Scheduler:
             _path("path", path), self._online.trainer.networks[settings.network], settings
         )
 
-    def _start(self, trainer: Trainer, samples: Samples, cards: Cards) -> None:
+    def _start(self, trainer: Trainer, samples: HeldSamples, cards: Cards) -> None:
         self._online = OnlineScheduler(trainer, samples, cards)
         self._positions = {card: position for position, card in enumerate(cards.id.tolist())}
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from anki.collection import Collection
@@ -17,6 +16,7 @@ from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.model import Model
 from .cards import HOME_DUE, day_zero, read_card
 from .marker import Note
+from .presets import decks_with_preset
 from .review_log import read_card_log
 from .sql import database, id_list
 
@@ -44,14 +44,12 @@ def read_card_history(
     return card, history, CardsToday.of(card, history, today)
 
 
-def decide(
-    col: Collection, card_id: int, model: Model, decks_by_preset: Mapping[int, Sequence[int]]
-) -> Decision:
+def decide(col: Collection, card_id: int, model: Model) -> Decision:
     card, history, now = read_card_history(col, card_id, model)
     intervals, today = model.intervals(card, history, now), int(now.state.day[0])
 
     home, zero = int(card.deck[0]), day_zero(col, today)
-    decks = id_list({home, *decks_by_preset.get(int(card.preset[0]), ())})
+    decks = id_list({home, *decks_with_preset(col, int(card.preset[0]))})
 
     def load(first: int, last: int) -> dict[int, int]:
         counts = database(col).all(

@@ -15,6 +15,7 @@ from .sql import config_value, database, id_list
 
 _DAY_MINUTES = 1440
 _FIRST_RETENTIONS = "memaidFirstRetentions"
+_decks_by_preset: dict[str, dict[int, list[int]]] = {}
 
 
 @dataclass(frozen=True)
@@ -94,12 +95,17 @@ def first_retentions(col: Collection, decks: Sequence[int]) -> list[float]:
     return [Settings.desired_retention] * len(decks)
 
 
-def decks_by_preset(col: Collection) -> dict[int, list[int]]:
-    decks = defaultdict(list)
-    for deck in col.decks.all():
-        if not deck["dyn"]:
-            decks[deck["conf"]].append(deck["id"])
-    return dict(decks)
+def decks_with_preset(col: Collection, preset: int) -> list[int]:
+    # Reading a thousand decks takes long. `kind` names a deck's preset, and answers leave it alone.
+    kinds = database(col).scalar("select group_concat(id || hex(kind)) from decks")
+    if kinds not in _decks_by_preset:
+        decks = defaultdict(list)
+        for deck in col.decks.all():
+            if not deck["dyn"]:
+                decks[deck["conf"]].append(deck["id"])
+        _decks_by_preset.clear()
+        _decks_by_preset[kinds] = decks
+    return _decks_by_preset[kinds].get(preset, [])
 
 
 def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 from anki.collection import Collection
 
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import day_of, now_ms
-from ..scheduler.history.log import EMPTY_LOG, Log, Snapshot
-from ..scheduler.table import Ints
+from ..scheduler.history.log import EMPTY_LOG, HIGHEST_ID, LOWEST_ID, Log, Snapshot
+from ..scheduler.table import Ints, find, pick
 from .cards import HOME_DECK
-from .sql import LOWEST_ID, database, page_after, pages, select_numbers
+from .sql import PAGE, database, id_list, page_after, pages, select_numbers
 
 _COLUMNS = ["id", "cid", "ease", "ivl", "lastIvl", "factor", "time", "type"]
 # A page's checksum mixes each row's id with its other fields, so edits cannot cancel out.
@@ -24,41 +26,52 @@ def rollover_hour(col: Collection) -> int:
     return col.get_preferences().scheduling.rollover
 
 
-def read_snapshot(
-    col: Collection, known: Log = EMPTY_LOG, progress: Progress = no_progress
-) -> Snapshot:
-    log = read_log(col, known, progress=progress)
+def read_snapshot(col: Collection) -> Snapshot:
+    return replace(read_context(col), log=read_log(col, EMPTY_LOG))
+
+
+def read_context(col: Collection, progress: Progress = no_progress) -> Snapshot:
+    """A snapshot without its log."""
     cards = np.concatenate(list(pages(col, "cards", ["id", HOME_DECK], progress)))
-    return Snapshot(log, cards[:, 0].copy(), cards[:, 1].copy(), rollover_hour(col))
+    return Snapshot(EMPTY_LOG, cards[:, 0].copy(), cards[:, 1].copy(), rollover_hour(col))
+
+
+def read_decks(col: Collection, cards: Ints) -> Ints:
+    """The home deck of each, or 0 for a deleted card."""
+    rows = select_numbers(col, ["id", HOME_DECK], f"cards where id in ({id_list(cards)})")
+    return pick(rows[:, 1], find(rows[:, 0], cards))
+
+
+def count_log_rows(col: Collection) -> int:
+    """SQLite counts by the page, so a million rows take under a millisecond."""
+    return int(database(col).scalar("select count() from revlog"))
 
 
 def read_log(
-    col: Collection, known: Log, *, after: int = LOWEST_ID, progress: Progress = no_progress
+    col: Collection,
+    known: Log,
+    *,
+    after: int = LOWEST_ID,
+    until: int = HIGHEST_ID,
+    progress: Progress = no_progress,
 ) -> Log:
-    """The log as it is now, or `known` itself if that is still true.
+    """`known`, with its rows between these ids as they are now; itself if they are still true.
 
-    Sync adds rows older than the newest, and undo and restore remove some, so every page after
-    the id `after` is compared. Only those that differ are read.
+    Sync adds rows older than the newest, and undo and restore remove some, so every page is
+    compared. Only those that differ are read.
     """
-    parts = [known[: int(known.id.searchsorted(after, "right"))]]
-    changed = False
-    while True:
+    parts, changed, count = [known.until(after)], False, PAGE
+    while count == PAGE:
         progress(0.0)
-        page = page_after("revlog", after)
-        count, last, checksum = database(col).all(
-            f"select count(), max(id), {_CHECKSUM} from {page}"
-        )[0]
-        if not count:
-            break
-        low, high = known.id.searchsorted([after, last], "right")
-        part = known[low:high]
-        if len(part) != count or _checksum(part.to_rows()) != checksum:
-            part = Log.from_rows(
-                select_numbers(col, _COLUMNS, f"(select * from {page} where id <= {last})")
-            )
-            changed = True
+        page, expected = page_after("revlog", after, until), known.after(after)[:PAGE]
+        if is_known := len(expected) == PAGE:  # a short page is as soon read as compared
+            query = f"select count(), {_CHECKSUM} from {page}"
+            is_known = database(col).all(query)[0] == [len(expected), _checksum(expected)]
+        part = expected if is_known else Log.from_rows(select_numbers(col, _COLUMNS, page))
+        changed |= not is_known and part.common_length(expected) < len(part)
         parts.append(part)
-        after = last
+        if count := len(part):
+            after = int(part.id[-1])
     return Log.joined(parts) if changed or sum(map(len, parts)) != len(known) else known
 
 
@@ -66,7 +79,8 @@ def read_card_log(col: Collection, card: int) -> Log:
     return Log.from_rows(select_numbers(col, _COLUMNS, f"revlog where cid = {int(card)}"))
 
 
-def _checksum(rows: Ints) -> int:
+def _checksum(log: Log) -> int:
+    rows = log.to_rows()
     return int(((rows & _MASK) @ _MIXERS) @ (np.fmod(rows[:, 0], 251) + 1))
 
 

@@ -9,11 +9,11 @@ from anki.collection import Collection
 from anki.dbproxy import DBProxy
 
 from ..scheduler.errors import CancelledError, Progress
+from ..scheduler.history.log import HIGHEST_ID, LOWEST_ID
 from ..scheduler.table import Ints
 
 # A query on any thread holds up the interface's own queries, so each is kept to a few ms.
 PAGE = 4000
-LOWEST_ID = -(2**63) + 1
 
 
 def database(col: Collection) -> DBProxy:
@@ -41,8 +41,9 @@ def select_numbers(col: Collection, columns: list[str], source: str) -> Ints:
     return rows[rows[:, 0].argsort()]
 
 
-def page_after(table: str, last_id: int) -> str:
-    return f"(select * from {table} where id > {last_id} order by id limit {PAGE})"
+def page_after(table: str, last_id: int, until: int = HIGHEST_ID) -> str:
+    ids = f"id > {last_id} and id <= {until}"
+    return f"(select * from {table} where {ids} order by id limit {PAGE})"
 
 
 def pages(col: Collection, table: str, columns: list[str], progress: Progress) -> Iterator[Ints]:

@@ -26,19 +26,15 @@ class BackgroundLearning:
         self, worker: Worker, files: ProfileFiles, settings: Callable[[], Settings]
     ) -> None:
         self.worker, self.files, self._settings = worker, files, settings
-        self.profile: Profile | None = None  # only the worker's thread may call its methods
+        self.profile = Profile(files)  # see there for what the main thread may call
         self._cancel_training = threading.Event()
         self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
         self._records: list[IntervalRecord] = []
+        self._operations = self._operations_followed = 0  # in all, and at the last thorough look
         self.changes = 0  # how often the collection or the settings may have changed
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
-
-    @property
-    def is_behind(self) -> bool:
-        """Whether a thorough refresh is still to be handed to the worker."""
-        return bool(self._wanted)
 
     def resume_training(self) -> None:
         self._cancel_training.clear()
@@ -46,6 +42,11 @@ class BackgroundLearning:
 
     def after_answer(self, record: IntervalRecord | None) -> None:
         self._records += [record] if record else []
+        self.refresh(thorough=False)
+
+    def after_operation(self) -> None:
+        """It may have put cards in other decks. That waits until a job needs to know."""
+        self._operations += 1
         self.refresh(thorough=False)
 
     def refresh(self, *, thorough: bool = True) -> None:
@@ -67,6 +68,7 @@ class BackgroundLearning:
                     profile.train(self._training_progress)
             finally:
                 self.worker.on_main(self._after_refresh)
+                self.profile.rest()
 
         self.worker.submit(learn)
 
@@ -79,8 +81,17 @@ class BackgroundLearning:
         thorough: bool = True,
         cancel: threading.Event | None = None,
     ) -> None:
-        """After any training, and with the log followed first."""
-        self.worker.submit(lambda: job(*self._follow(thorough=thorough)), on_done, on_error, cancel)
+        """After any training, and with the log followed first: thoroughly if that is asked for,
+        or if there has been an operation since it last was."""
+
+        def run() -> T:
+            is_behind = self._operations != self._operations_followed
+            try:
+                return job(*self._follow(thorough=thorough or is_behind))
+            finally:
+                self.profile.rest()
+
+        self.worker.submit(run, on_done, on_error, cancel)
 
     def wait_for(self, job: Callable[[Profile, Model], T], seconds: float) -> T | None:
         """Holds up the interface, so it is only for while Anki closes. None if time runs out."""
@@ -100,19 +111,22 @@ class BackgroundLearning:
             return None
 
     def stop(self) -> None:
-        self.worker.stop(_CLOSING_WAIT)
+        if self.worker.stop(_CLOSING_WAIT):
+            self.profile.save_trends()
         with suppress(RuntimeError):  # as Anki quits, it has gone with the main window
             self._banner.deleteLater()
 
     def _follow(
         self, records: Sequence[IntervalRecord] = (), *, thorough: bool
     ) -> tuple[Profile, Model]:
+        operations, progress = self._operations, self.worker.progress(gently=True)
         # The settings are read on this thread, because a sync may hold the collection for long.
-        profile = self.profile = self.profile or Profile(self.files)
-        progress = self.worker.progress(gently=True)
-        return profile, profile.follow(
+        model = self.profile.follow(
             self.worker.col, self._settings(), records, thorough=thorough, progress=progress
         )
+        if thorough:
+            self._operations_followed = operations
+        return self.profile, model
 
     def _after_refresh(self) -> None:
         self._banner.hide()

@@ -40,9 +40,7 @@ def row_filler(
 
 
 def _text(session: Session, item: int, is_note: bool) -> str:
-    if not (model := session.model):
-        return ""
-    col = session.col
+    col, model = session.col, session.model
     excluded = with_subdecks(col, model.settings.excluded_decks)
     ids: Sequence[int] = col.card_ids_of_note(NoteId(item)) if is_note else [item]
     chances = (

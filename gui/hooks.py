@@ -64,7 +64,7 @@ class Hooks:
         ]
         events: list[tuple[Any, Callable[..., Any]]] = [
             (gui_hooks.collection_did_load, lambda _col: self._open()),
-            (gui_hooks.collection_did_temporarily_close, lambda _col: self._refresh()),
+            (gui_hooks.collection_did_temporarily_close, lambda _col: self._after_reopening()),
             (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
             (gui_hooks.sync_will_start, self._before_sync),
             (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
@@ -144,6 +144,12 @@ class Hooks:
         if session := self._open():
             session.note_change()
 
+    def _after_reopening(self) -> None:
+        """A full sync can bring any log at all."""
+        if session := self._open():
+            session.learning.refresh()
+            session.phones.note_change()
+
     def _before_sync(self) -> None:
         if session := self.session:
             session.phones.before_sync()
@@ -173,7 +179,7 @@ class Hooks:
             self._close()
         elif new_state == "review" != old_state and (session := self._open()):
             mention_rivals(session)
-            session.learning.refresh()  # another add-on can answer cards without any hook
+            session.learning.refresh(thorough=False)  # an add-on can answer without any hook
 
     def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
         if card := reviewer.card:

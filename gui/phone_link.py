@@ -73,7 +73,7 @@ class PhoneLink:
             if model.settings.phones or not model.settings.enabled:
                 return 0
             return answers_elsewhere(
-                self._col, profile.history(), since=self._record.get("since")
+                self._col, profile.follower.samples, since=self._record.get("since")
             ).without
 
         def offer(answers: int) -> None:

@@ -29,13 +29,13 @@ class LiveRecalls:
     @property
     def current(self) -> Recalls | None:
         """None if anything has changed since they were worked out."""
-        result, profile = self._result, self._learning.profile
-        if not (result and profile and profile.model):
+        result, model = self._result, self._learning.profile.model
+        if not (result and model):
             return None
         is_current = (
             result.changes == self._learning.changes
-            and result.day == profile.model.today()
-            and result.model.predictor.remembers_like(profile.model.predictor)
+            and result.day == model.today()
+            and result.model.predictor.remembers_like(model.predictor)
         )
         return result.recalls if is_current else None
 
@@ -44,20 +44,19 @@ class LiveRecalls:
     ) -> threading.Event:
         """`then` runs on the main thread. The flag is set, sooner, by the worker's."""
         learning, done = self._learning, threading.Event()
-        # The worker may not yet have been handed the refresh that follows the latest change.
-        changes, thorough = learning.changes, learning.is_behind
+        changes = learning.changes
 
         def work_out(profile: Profile, model: Model) -> Recalls:
             try:
-                if not (anew or thorough) and (recalls := self.current) is not None:
+                if not anew and (recalls := self.current) is not None:
                     return recalls
                 day, progress = model.today(), learning.worker.progress(gently=True)
                 cards = read_scheduled_cards(learning.worker.col, model, progress)
-                recalls = self._cache.recalls(cards, profile.history(), model, progress)
+                recalls = self._cache.recalls(cards, profile.follower.samples, model, progress)
                 self._result = _Result(recalls, model, day, changes)
                 return recalls
             finally:
                 done.set()
 
-        learning.run(work_out, then, thorough=thorough)
+        learning.run(work_out, then, thorough=False)
         return done

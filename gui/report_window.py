@@ -166,9 +166,7 @@ class CardWindow(_PageWindow):
         col, model = self.session.col, self.session.model
         card = col.get_card(CardId(card_id))
         title = _question(card)
-        if not model:
-            blocks = [note("MemAid is still reading your history. Try again in a moment.")]
-        elif not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):
+        if not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):
             blocks = [note("MemAid is switched off for this card, so Anki sets its intervals.")]
         else:
             decision = shown or self.session.decide(card_id, model)

@@ -104,7 +104,7 @@ class ReviewerHooks:
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:
     col, model, home = session.col, session.model, card.current_deck_id()
-    if not (model and is_scheduled_by_memaid(col, home, settings := model.settings)):
+    if not is_scheduled_by_memaid(col, home, settings := model.settings):
         return None
     version = card.id, card.reps, card.type, card.ivl, card.due, home
     terms = _Terms(session, version, col.sched.today, settings, preset_of(col, home, settings))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import cast
 
 from anki.collection import Collection
@@ -44,14 +43,12 @@ class Session:
         return self.stored_settings.read()
 
     @property
-    def model(self) -> Model | None:
-        """With the settings as they are now. None until the log has been read."""
-        model = self.learning.profile and self.learning.profile.model
-        return replace(model, settings=self.settings) if model else None
+    def model(self) -> Model:
+        """With the settings as they are now."""
+        return self.learning.profile.model_now(self.col, self.settings)
 
     def decide(self, card_id: int, model: Model) -> Decision:
-        assert self.learning.profile
-        return decide(self.col, card_id, model, self.learning.profile.decks_by_preset)
+        return decide(self.col, card_id, model)
 
     def save(self, settings: Settings) -> None:
         self.stored_settings.save(settings)
@@ -59,7 +56,7 @@ class Session:
         self.phones.refresh()
 
     def note_change(self) -> None:
-        self.learning.refresh()
+        self.learning.after_operation()
         self.phones.note_change()
 
     def new_worker(self) -> Worker:

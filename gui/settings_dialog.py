@@ -59,7 +59,9 @@ class SettingsDialog(QDialog):
         qconnect(self.finished, self._status.cancel)
         if since := session.record.get("phones_since"):
             session.learning.run(
-                lambda profile, _: answers_elsewhere(session.col, profile.history(), since=since),
+                lambda profile, _: answers_elsewhere(
+                    session.col, profile.follower.samples, since=since
+                ),
                 self.calendar.show_phone_status,
                 thorough=False,
                 cancel=self._status.start(),

@@ -20,6 +20,7 @@ from .notices import Notices, show_message
 if TYPE_CHECKING:
     from .hooks import Hooks
 
+_LONGEST_WAIT = 5  # seconds; unpacking numpy at the very first start can take longer
 _MENU = (
     "Report",
     "Settings",
@@ -44,6 +45,15 @@ class Loader:
         self.addon = addon
         self.hooks: Hooks | None = None
         self._problem = "MemAid is still starting. Try again in a moment."
+        self._loaded: Callable[[Addon], Hooks] | None = None
+        self._thread = threading.Thread(target=self._load, name="memaid-start", daemon=True)
+        self._thread.start()
+
+    def before_changing_screen(self, new_state: str, _old_state: str) -> None:
+        """Someone who is quicker than numpy waits for it, so that their first card is MemAid's."""
+        if new_state == "review" and not self.hooks:
+            self._thread.join(_LONGEST_WAIT)
+            self._connect()
 
     def run(self, command: str) -> None:
         if self.hooks:
@@ -51,14 +61,18 @@ class Loader:
         else:
             show_message(self.addon.mw, self._problem)
 
-    def load(self) -> None:
+    def _connect(self) -> None:
+        if self._loaded and not self.hooks:
+            self.hooks = self._loaded(self.addon)
+
+    def _load(self) -> None:
         """Runs on a background thread."""
         from ..bundled_numpy import NoBundledNumpyError, load_numpy
 
         addon = self.addon
         try:
             load_numpy(addon.folder, Path(addon.mw.pm.base, "memaid-numpy"))
-            hooks = importlib.import_module(".hooks", __package__).Hooks
+            self._loaded = importlib.import_module(".hooks", __package__).Hooks
         except Exception as error:
             addon.logger.exception("could not start")
             remedy = "this is put right. MemAid tries again at each start"
@@ -70,7 +84,7 @@ class Loader:
             )
             addon.notices.once("start", self._problem)
         else:
-            addon.mw.taskman.run_on_main(lambda: setattr(self, "hooks", hooks(addon)))
+            addon.mw.taskman.run_on_main(self._connect)
 
 
 def start(mw: AnkiQt, module: str) -> Loader | None:
@@ -106,5 +120,5 @@ def start(mw: AnkiQt, module: str) -> Loader | None:
     # At these moments there is nothing to undo, so a later Reschedule need not clear the queue.
     for hook in (gui_hooks.collection_did_load, gui_hooks.collection_did_temporarily_close):
         hook.append(addon.guarded(prepare_yielding_writes))
-    threading.Thread(target=loader.load, name="memaid-start", daemon=True).start()
+    gui_hooks.state_will_change.append(addon.guarded(loader.before_changing_screen))
     return loader

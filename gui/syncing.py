@@ -46,7 +46,7 @@ def sync_first(mw: AnkiQt, then: Callable[[], None]) -> None:
 def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
     session.stored_settings.guard()
-    session.learning.refresh()
+    session.learning.after_operation()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp, settings = database(session.col).scalar("select ls from col"), session.settings
     is_news = stamp != session.record.get("synced", 0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
 from aqt.qt import QFrame, QHBoxLayout, QPushButton, QSizePolicy, Qt, qconnect
 
 from ..learning.profile import Profile
@@ -13,7 +14,7 @@ from ..scheduler.model import Model
 from .session import Session
 from .widgets import plain_label
 
-_LATEST_REVIEWS = 1000
+_LATEST_REVIEWS, _LATEST_ANSWERS = 1000, 5000
 _FEWEST_REVIEWS = 30  # for a share to mean something
 
 
@@ -25,7 +26,7 @@ class Welcome:
 
     def after_learning(self) -> None:
         learning = self._session.learning
-        model = learning.profile and learning.profile.model
+        model = learning.profile.model
         if self._is_due and model and model.settings.enabled and model.predictor.record.fingerprint:
             self._is_due = False
             learning.run(_what_was_learned, self._show, thorough=False)
@@ -60,10 +61,11 @@ class Welcome:
 
 
 def _what_was_learned(profile: Profile, _model: Model) -> str:
-    answers = profile.history().answers
-    if not len(answers):
+    samples = profile.follower.samples
+    if not samples.count:
         return "MemAid is on. It starts from how other people forget, and learns from your answers."
-    text = f"MemAid is on, and has learned from your {counted(len(answers), 'answer')}."
+    text = f"MemAid is on, and has learned from your {counted(samples.count, 'answer')}."
+    answers = samples.history_of(np.unique(samples.latest_cards(_LATEST_ANSWERS))).answers
     tests = answers.is_test
     passed = answers.passed[tests][answers.id[tests].argsort()[-_LATEST_REVIEWS:]]
     if len(passed) >= _FEWEST_REVIEWS:

@@ -18,7 +18,7 @@ from ..scheduler.errors import CancelledError, Progress
 
 T = TypeVar("T")
 _UPDATES_A_SECOND = 10
-_PAUSE = 0.003
+_WORK_BETWEEN_PAUSES, _PAUSE = 0.005, 0.002  # seconds
 
 
 class LatestJob:
@@ -114,27 +114,31 @@ class Worker:
         """For a job to call. `show` runs on the main thread.
 
         A job that reads page after page holds the collection's lock nearly all the time.
-        `gently` pauses at each call, and lets the interface in.
+        `gently` pauses now and then, and lets the interface in.
         """
-        last_shown = 0.0
+        last_shown, last_pause = 0.0, time.monotonic()
 
         def report(share: float) -> None:
-            nonlocal last_shown
+            nonlocal last_shown, last_pause
             if self._stopped or (cancel and cancel.is_set()):
                 raise CancelledError
-            if gently:
+            if gently and time.monotonic() - last_pause > _WORK_BETWEEN_PAUSES:
                 time.sleep(_PAUSE)
+                last_pause = time.monotonic()
             if show and (now := time.monotonic()) - last_shown > 1 / _UPDATES_A_SECOND:
                 last_shown = now
                 self.on_main(lambda: (cancel and cancel.is_set()) or show(share))
 
         return report
 
-    def stop(self, wait: float = 0.0) -> None:
+    def stop(self, wait: float = 0.0) -> bool:
+        """Returns whether its thread has ended."""
         self._told_to_stop = True
         self._jobs.put(None)
         self._thread.join(wait)
+        return not self._thread.is_alive()
 
     def _run(self) -> None:
         while (job := self._jobs.get()) and not self._stopped:
             job()
+            del job  # or all that it worked on would stay in memory until the next

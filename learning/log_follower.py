@@ -2,29 +2,59 @@
 
 from __future__ import annotations
 
+from copy import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from anki.collection import Collection
 
 from ..collection.presets import with_subdecks
-from ..collection.review_log import read_log, read_snapshot
+from ..collection.review_log import count_log_rows, read_context, read_decks, read_log
+from ..collection.sql import PAGE
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history.days import DAY_MS, day_of, now_ms
+from ..scheduler.history.days import day_of, now_ms
 from ..scheduler.history.log import EMPTY_LOG, Log, Snapshot
-from ..scheduler.history.reading import NO_HISTORY, read_history
+from ..scheduler.history.log_copy import RECENT_ROWS, LogCopy
+from ..scheduler.networks.network import settings_of_samples
 from ..scheduler.settings import Settings
-from .samples import Samples
+from ..scheduler.table import Ints, find
+from .logged_samples import LoggedSamples
 
-_RECENT_MS = DAY_MS // 4
+_LATEST_ROWS = 32  # Anki can undo 30 steps
+
+
+class Difference(NamedTuple):
+    """Two logs' rows, from the first that differs."""
+
+    before: Log
+    after: Log
+
+    @classmethod
+    def of(cls, before: Log, after: Log) -> Difference:
+        common = len(before) if after is before else before.common_length(after)
+        return cls(before[common:], after[common:])
+
+    @property
+    def first_id(self) -> int | None:
+        return min((int(log.id[0]) for log in self if len(log)), default=None)
+
+    @property
+    def removed(self) -> Ints:
+        return self.before.id[find(self.after.id, self.before.id) < 0]
 
 
 class LogFollower:
     def __init__(self, known: Log = EMPTY_LOG) -> None:
-        self.snapshot = Snapshot(known, EMPTY_LOG.id, EMPTY_LOG.id, 0)
-        self.samples = Samples(NO_HISTORY, Settings(), 0)
-        self._excluded: list[int] = []
-        self._day = 0  # of the last thorough look
+        self.log = LogCopy.of(known)
+        nothing = Snapshot(EMPTY_LOG, EMPTY_LOG.id, EMPTY_LOG.id, 0)
+        self.samples = LoggedSamples(LogCopy.of(EMPTY_LOG), nothing, Settings(), [])
+        self._day = 0  # on which the log was last read whole
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """It holds a second copy of the log."""
+        return replace(self.samples.context, log=self.log.after())
 
     def follow(
         self,
@@ -33,42 +63,83 @@ class LogFollower:
         *,
         thorough: bool = True,
         progress: Progress = no_progress,
-    ) -> None:
-        """Unless thorough, it looks at the log's last hours only."""
-        before, excluded = self.snapshot, self._excluded
-        today = day_of(now_ms(), before.rollover_hour)
-        same_terms = settings == self.samples.settings and today == self._day
-        if same_terms and not thorough:
-            log = read_log(col, before.log, after=now_ms() - _RECENT_MS, progress=progress)
-            snapshot = replace(before, log=log, taken_at=now_ms())
+    ) -> Difference:
+        """Unless thorough, it misses a card that changed its deck but gained no row, and an older
+        row that another program rewrote in place."""
+        samples, excluded = self.samples, with_subdecks(col, settings.excluded_decks)
+        afresh = (
+            day_of(now_ms(), samples.rollover_hour) != self._day
+            or settings_of_samples(settings) != settings_of_samples(samples.settings)
+            or excluded != samples.excluded
+        )
+        log, difference = self._read_log(col, progress, thorough=thorough or afresh)
+        context = replace(samples.context, taken_at=now_ms())
+        if afresh or log.settled is not self.log.settled:
+            context, afresh = read_context(col, progress), True
         else:
-            snapshot = read_snapshot(col, before.log, progress)
-            excluded = with_subdecks(col, settings.excluded_decks)
-        progress(0.0)
+            no_longer_future = log.recent.after(samples.context.horizon).until(context.horizon)
+            rows = Log.joined([*difference, no_longer_future])
+            if thorough or not (checked := self._with_cards(col, context, np.unique(rows.card))):
+                checked = read_context(col, progress)
+                afresh = self._reads_otherwise(checked)
+            context = replace(checked, taken_at=context.taken_at)
+            afresh = afresh or not samples.take_in(log, context, rows)
 
-        same_terms &= excluded == self._excluded and _has_same_cards(before, snapshot)
-        new = _appended_rows(before.past, snapshot.past) if same_terms else None
-        self.snapshot, self._excluded = snapshot, excluded
-        self._day = day_of(now_ms(), snapshot.rollover_hour)
-        if new is None:
-            self.samples = self.samples_under(settings)
-        elif len(new):
-            theirs = replace(snapshot, log=snapshot.log[np.isin(snapshot.log.card, new.card)])
-            history = read_history(theirs.without_decks(excluded), settings)
-            self.samples.add(history.answers[history.answers.id >= new.id[0]])
-            self.samples.add_moves(history.moved)
+        if afresh:
+            samples.release()
+            if len(log.recent) > 2 * RECENT_ROWS:
+                log = LogCopy.of(log.after())
+            self.samples = LoggedSamples(log, context, settings, excluded, progress)
+            self._day = day_of(context.taken_at, context.rollover_hour)
+        self.log, self.samples.settings = log, settings
+        return difference
 
-    def samples_under(self, settings: Settings) -> Samples:
-        history = read_history(self.snapshot.without_decks(self._excluded), settings)
-        return Samples(history, settings, self.snapshot.rollover_hour)
+    def samples_under(self, settings: Settings) -> LoggedSamples:
+        """For use at once: they do not follow the log."""
+        now = self.samples
+        if settings_of_samples(settings) != settings_of_samples(now.settings):
+            return LoggedSamples(self.log, now.context, settings, now.excluded)
+        samples = copy(now)
+        samples.settings = settings
+        return samples
 
+    def _read_log(
+        self, col: Collection, progress: Progress, *, thorough: bool
+    ) -> tuple[LogCopy, Difference]:
+        """Looks further back for as long as the collection has another number of rows."""
+        settled, known = self.log.settled, self.log.recent
+        latest = [] if thorough else known.until(now_ms()).id[:-_LATEST_ROWS][-1:].tolist()
+        for after in (*latest, settled.last_id):
+            recent = read_log(col, known, after=after, progress=progress)
+            if is_whole := len(settled.log) + len(recent) == count_log_rows(col):
+                break
+        old = settled.log
+        if thorough or not is_whole:
+            old = read_log(col, old, until=settled.last_id, progress=progress)
+        if old is settled.log and len(recent) - len(known) < 2 * RECENT_ROWS:
+            return LogCopy(settled, recent), Difference.of(known, recent)
+        whole = Log.joined([old, recent]) if len(old) else recent
+        return LogCopy.of(whole), Difference.of(self.log.after(), whole)
 
-def _has_same_cards(a: Snapshot, b: Snapshot) -> bool:
-    same_cards = np.array_equal(a.cards, b.cards) and np.array_equal(a.decks, b.decks)
-    return same_cards and a.rollover_hour == b.rollover_hour
+    def _with_cards(self, col: Collection, context: Snapshot, cards: Ints) -> Snapshot | None:
+        """With those of the cards that are new. None if any other may have changed its deck."""
+        if len(cards) > PAGE:
+            return None
+        decks = read_decks(col, cards) if len(cards) else cards
+        if not (differs := decks != context.deck_of(cards)).any():
+            return context
+        new, decks = cards[differs], decks[differs]
+        if len(self.log.of_cards(new)) or (find(context.cards, new) >= 0).any():
+            return None
+        place = context.cards.searchsorted(new)
+        return replace(
+            context,
+            cards=np.insert(context.cards, place, new),
+            decks=np.insert(context.decks, place, decks),
+        )
 
-
-def _appended_rows(before: Log, after: Log) -> Log | None:
-    """None if the log has changed in any other way, or by a reset, which changes what counts."""
-    new = after[len(before) :]
-    return new if before.common_length(after) == len(before) and not new.is_reset.any() else None
+    def _reads_otherwise(self, context: Snapshot) -> bool:
+        """Whether the rows already read would now be of another deck or day."""
+        before, cards = self.samples.context, self.log.cards()
+        same_decks = np.array_equal(before.deck_of(cards), context.deck_of(cards))
+        return not same_decks or before.rollover_hour != context.rollover_hour

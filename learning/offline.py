@@ -15,7 +15,7 @@ from ..scheduler.networks.network import Network
 from ..scheduler.networks.network_file import read_network
 from ..scheduler.settings import Settings
 from .log_follower import LogFollower
-from .samples import Samples
+from .logged_samples import LoggedSamples
 from .trainer import Trainer
 
 
@@ -26,7 +26,7 @@ class OpenCollection:
     given: Network | None
 
     @property
-    def samples(self) -> Samples:
+    def samples(self) -> LoggedSamples:
         return self.follower.samples
 
     def trainer(self) -> Trainer:

@@ -11,7 +11,7 @@ from ..scheduler.history.days import DAY_MS, day_of
 from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.intervals.tracker import CardTracker
 from ..scheduler.table import Floats, Ints, pick
-from .samples import Samples
+from .held_samples import HeldSamples
 from .trainer import Trainer
 
 _FUZZ = 0.25  # days further than this share from those offered are another scheduler's
@@ -20,7 +20,7 @@ _FUZZ = 0.25  # days further than this share from those offered are another sche
 class OnlineScheduler:
     """Cards go by their position, buttons run from 0 to 3, and `at` is a time in ms."""
 
-    def __init__(self, trainer: Trainer, samples: Samples, cards: Cards) -> None:
+    def __init__(self, trainer: Trainer, samples: HeldSamples, cards: Cards) -> None:
         self.trainer, self.samples = trainer, samples
         model, history = trainer.model(samples), samples.history()
         now = CardsToday.of(cards, history, model.today())

@@ -2,36 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from anki.collection import Collection
 
-from ..collection.presets import decks_by_preset
+from ..collection.review_log import rollover_hour
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answers import History
+from ..scheduler.history.trends import Trends
 from ..scheduler.model import Model
-from ..scheduler.networks.network import Network, settings_of_samples
+from ..scheduler.networks.network import Network
 from ..scheduler.settings import Settings
-from ..scheduler.table import find
 from .log_follower import LogFollower
 from .profile_files import ProfileFiles
-from .samples import Samples
 from .store import IntervalRecord
 from .trainer import ProgressFor, Trainer
 
+_LONG_HISTORY = 400  # answers of one card, which take about 10 ms to replay
+
 
 class Profile:
-    """One thread at a time may call its methods. Any may read `model` and `decks_by_preset`."""
+    """One thread at a time may call its methods, but any may call `model_now`."""
 
     def __init__(self, files: ProfileFiles) -> None:
-        self.model: Model | None = None
-        self.decks_by_preset: Mapping[int, list[int]] = {}
+        self.model: Model | None = None  # until the log has been read
         self._files = files
-        log, self.records = files.load_samples()
-        self.follower = LogFollower(log)
+        self._prepared: tuple[object, object] = None, None
         self._trainer = Trainer(files.load_starts(), files.load_networks(), self._keep)
+
+    @cached_property
+    def follower(self) -> LogFollower:
+        return LogFollower(self._files.load_log())
+
+    @property
+    def records(self) -> dict[int, IntervalRecord]:
+        return self._files.load_records()
+
+    def model_now(self, col: Collection, settings: Settings) -> Model:
+        """Until the log has been read, it has the trends that were saved last."""
+        if model := self.model:
+            return replace(model, settings=settings)
+        return Model(dict(self._trainer.networks), self._saved_trends, settings, rollover_hour(col))
+
+    @cached_property
+    def _saved_trends(self) -> Trends:
+        return self._files.load_trends()
 
     def follow(
         self,
@@ -42,18 +60,32 @@ class Profile:
         thorough: bool = True,
         progress: Progress = no_progress,
     ) -> Model:
-        before = self.follower.snapshot.log
-        self.records |= {record.review_id: record for record in records}
+        follower, before = self.follower, self.follower.samples
         self._files.add_records(records)
-        if thorough or not self.model:
-            self.decks_by_preset = decks_by_preset(col)
-        self.follower.follow(col, settings, thorough=thorough, progress=progress)
-        log = self.follower.snapshot.log
-        if log is not before and len(removed := before.id[find(log.id, before.id) < 0]):
+        difference = follower.follow(col, settings, thorough=thorough, progress=progress)
+        if len(removed := difference.removed):
             self._trainer.unlearn(int(removed[0]))
-        self._files.save_samples(log)
-        self.model = self._trainer.model(self.follower.samples)
+        self.model = self._trainer.model(follower.samples)
+        self._files.save_samples(follower.log, difference.first_id)
+        if follower.samples is not before:
+            self.save_trends()
         return self.model
+
+    def save_trends(self) -> None:
+        if self.model:
+            self._files.save_trends(self.model_for_tomorrow().trends)
+
+    def rest(self) -> None:
+        """Lets go of what only a job needs, and prepares what the reviewer would wait for."""
+        if not (model := self.model):
+            return
+        samples = self.follower.samples
+        samples.release()
+        if self._prepared[0] is not model.predictor or self._prepared[1] is not model.trends:
+            self._prepared = model.predictor, model.trends
+            history = samples.history_of(samples.log.cards_with_more_rows_than(_LONG_HISTORY))
+            for row in history.last_rows[:, None]:
+                model.predictor.remember(history, row, model.trends)  # it keeps checkpoints
 
     def model_for_tomorrow(self) -> Model:
         """With today's answers in its trends."""
@@ -74,10 +106,7 @@ class Profile:
         if network.record.fingerprint == network.fingerprint(settings, samples.disowned):
             return model
         progress(0.0)
-        if settings_of_samples(settings) == settings_of_samples(samples.settings):
-            samples = Samples(samples.history(), settings, samples.rollover_hour)
-        else:
-            samples = self.follower.samples_under(settings)
+        samples = self.follower.samples_under(settings)
         network = self._trainer.trained(kind, samples, progress)
         return replace(self._trainer.model(samples), networks={**model.networks, kind: network})
 

@@ -8,10 +8,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..scheduler.errors import InputError
-from ..scheduler.history.log import EMPTY_LOG, Log
+from ..scheduler.history.log import EMPTY_LOG, LOWEST_ID, Log
+from ..scheduler.history.log_copy import LogCopy
+from ..scheduler.history.trends import Trends
 from ..scheduler.networks.network import Network
 from ..scheduler.networks.network_file import NewerFileError, read_network, write_network
 from ..scheduler.settings import NETWORKS, Settings
+from . import trends_file
 from .store import DamagedStoreError, IntervalRecord, SampleStore
 
 Notify = Callable[[str, str], None]
@@ -23,30 +26,48 @@ class ProfileFiles:
         self.folder = folder
         self._notify = notify
         self._store = SampleStore(folder / "samples.sqlite")
-        self._stored = EMPTY_LOG
+        self._unsaved_from: int | None = LOWEST_ID  # the first log row that the store may lack
         self._unsaved: list[IntervalRecord] = []
         self._from_newer_release: set[Path] = set()
 
-    def load_samples(self) -> tuple[Log, dict[int, IntervalRecord]]:
+    def load_log(self) -> Log:
         if self._store.path.exists():
             with self._surviving_faults(self._store.path):
-                self._stored, records = self._store.load()
-                return self._stored, records
-        return EMPTY_LOG, {}
+                log, self._unsaved_from = self._store.load(), None
+                return log
+        return EMPTY_LOG
+
+    def load_records(self) -> dict[int, IntervalRecord]:
+        stored = []
+        if self._store.path.exists():
+            with self._surviving_faults(self._store.path):
+                stored = self._store.records()
+        return {record.review_id: record for record in stored + self._unsaved}
 
     def add_records(self, records: Sequence[IntervalRecord]) -> None:
         """They are written with the next samples."""
         self._unsaved += records
 
-    def save_samples(self, log: Log) -> None:
+    def save_samples(self, log: LogCopy, changed_from: int | None) -> None:
         """What cannot be written now is written with the next call."""
-        if log is self._stored and not self._unsaved:
+        changes = [row for row in (self._unsaved_from, changed_from) if row is not None]
+        self._unsaved_from = min(changes, default=None)
+        if not (changes or self._unsaved):
             return
         with self._surviving_faults(self._store.path):
             self._make_folder()
-            stored = self._stored if self._store.path.exists() else EMPTY_LOG
-            self._store.save(log, stored, self._unsaved)
-            self._stored, self._unsaved = log, []
+            if not self._store.path.exists():
+                self._unsaved_from = LOWEST_ID
+            self._store.save(log, self._unsaved_from, self._unsaved)
+            self._unsaved_from, self._unsaved = None, []
+
+    def load_trends(self) -> Trends:
+        return trends_file.read_trends(self.folder / trends_file.NAME)
+
+    def save_trends(self, trends: Trends) -> None:
+        with self._surviving_faults(path := self.folder / trends_file.NAME):
+            self._make_folder()
+            trends_file.write_trends(path, trends)
 
     def load_networks(self) -> list[Network]:
         return [n for kind in NETWORKS if (n := self._read(self._network_path(kind), kind))]

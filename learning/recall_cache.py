@@ -7,15 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history.answers import Answers, History
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.model import Model
 from ..scheduler.networks.calibrated.network import Calibrated
-from ..scheduler.networks.network import Memory
 from ..scheduler.table import Bools, Floats, Ints, Table, find, pick
+from .logged_samples import Change, LoggedSamples
 
 _CARDS_AT_ONCE = 5000
-_MODULUS = 2**31 - 1  # sums of such checksums are exact as floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,65 +35,64 @@ class Recalls(Table):
         return ids, self.chance[order[first]]
 
 
+@dataclass(frozen=True, eq=False)
+class _Curves(Table):
+    card: Ints
+    facts: Ints  # [card, fact]: all that is read from the card itself, and not from its log
+    known: Bools  # whether its log tells anything
+    day: Ints  # of its last answer
+    curve: Floats  # [card, number]
+
+
 class RecallCache:
     """For one thread at a time."""
 
     def __init__(self) -> None:
         self._network: Calibrated | None = None
-        self._cards: Ints = np.zeros(0, np.int64)
-        self._card_sums: Floats = np.zeros(0)
-        self._day_sums: Floats = np.zeros(0)
-        self._memory: Memory = np.zeros((0, Calibrated.memory_width), np.float32)
+        self._changes: list[Change] = []  # the samples' own list, which goes on growing
+        self._changes_seen = 0
+        none = np.zeros(0, np.int64)
+        curve = np.zeros((0, Calibrated.curve_width), np.float32)
+        self._curves = _Curves(none, np.zeros((0, 5), np.int32), none > 0, none, curve)
 
     def recalls(
-        self, cards: Cards, history: History, model: Model, progress: Progress = no_progress
+        self, cards: Cards, samples: LoggedSamples, model: Model, progress: Progress = no_progress
     ) -> Recalls:
         """As `Model.recall` gives them."""
-        now = CardsToday.of(cards, history, model.today())
-        known = now.last_rows >= 0
-        ids, gap = cards.id[known], now.state.gap[known]
-        self._update(ids, now.last_rows[known], history, model, progress)
-        chance = np.empty(len(ids))
-        for first in range(0, len(ids), _CARDS_AT_ONCE):
+        self._update(cards, samples, model, progress)
+        rows = np.flatnonzero(self._curves.known)
+        gap, chance = np.maximum(model.today() - self._curves.day[rows], 0), np.empty(len(rows))
+        for first in range(0, len(rows), _CARDS_AT_ONCE):
             part = slice(first, first + _CARDS_AT_ONCE)
-            chance[part] = model.predictor.recall(self._memory[part], gap[part])
-        return Recalls(ids, cards.note[known], cards.deck[known], gap, chance)
+            chance[part] = model.predictor.recall(self._curves.curve[rows[part]], gap[part])
+        return Recalls(cards.id[rows], cards.note[rows], cards.deck[rows], gap, chance)
 
     def _update(
-        self, ids: Ints, rows: Ints, history: History, model: Model, progress: Progress
+        self, cards: Cards, samples: LoggedSamples, model: Model, progress: Progress
     ) -> None:
-        network, answers = model.predictor, history.answers
-        checksums = _checksums(answers)
-        running = np.append(0, checksums.cumsum())
-        card_sums = running[rows + 1] - running[history.start_of(rows)]
-        day_sums = np.bincount(answers.day, checksums)
+        network, today, kept = model.predictor, model.today(), find(self._curves.card, cards.id)
+        curves = _Curves(*(pick(column, kept) for column in vars(self._curves).values()))
+        columns = cards.is_new, cards.in_review, cards.due * cards.in_review, cards.interval
+        facts = np.column_stack([*columns, cards.answers]).astype(np.int32)
 
-        kept = find(self._cards, ids)
-        stale: Bools = pick(self._card_sums, kept, -1) != card_sums
-        # Any card's answer enters the trends, and so the curves drawn on all later days.
-        stale |= answers.day[rows] > _first_difference(self._day_sums, day_sums)
-        stale |= not (self._network and network.remembers_like(self._network))
+        stale = (kept < 0) | (facts != curves.facts).any(axis=1)
+        if samples.changes is not self._changes or not (
+            self._network and network.remembers_like(self._network)
+        ):
+            stale[:] = True
+        elif changes := samples.changes[self._changes_seen :]:
+            stale |= np.isin(cards.id, np.concatenate([change.cards for change in changes]))
+            # Any card's answer enters the trends, and so the curves drawn on all later days.
+            stale |= curves.day > min(change.day for change in changes)
 
-        memory, todo = pick(self._memory, kept), np.flatnonzero(stale)
+        todo = np.flatnonzero(stale)
         for first in range(0, len(todo), _CARDS_AT_ONCE):
             progress(first / len(todo))
             part = todo[first : first + _CARDS_AT_ONCE]
-            memory[part] = network.remember(history, rows[part], model.trends)
-        self._network, self._cards, self._memory = network, ids, memory
-        self._card_sums, self._day_sums = card_sums, day_sums
-
-
-def _checksums(answers: Answers) -> Ints:
-    """Of all that the network and the trends read from each answer."""
-    milliseconds = (1000 * answers.seconds).astype(np.int64)
-    columns = (answers.deck, answers.day, answers.grade, answers.interval, answers.first)
-    mixed: Ints = answers.id.copy()
-    for column in (*columns, answers.in_review, milliseconds):
-        mixed *= 1_000_003  # it may wrap around
-        mixed += column
-    return mixed % _MODULUS
-
-
-def _first_difference(a: Floats, b: Floats) -> int:
-    shared = min(len(a), len(b))
-    return int(np.append(a[:shared] != b[:shared], True).argmax())
+            history = samples.history_of(ids := cards.id[part])
+            now = CardsToday.of(cards[part], history, today)
+            curve = network.curve_of(network.remember(history, now.last_rows, model.trends))
+            day = pick(history.answers.day, now.last_rows)
+            curves.put(part, _Curves(ids, facts[part], now.last_rows >= 0, day, curve))
+        self._network, self._curves = network, curves
+        self._changes, self._changes_seen = samples.changes, len(samples.changes)

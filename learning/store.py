@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..scheduler.history.log import Log
+from ..scheduler.history.log import LOWEST_ID, Log
+from ..scheduler.history.log_copy import LogCopy
 from ..scheduler.networks.network_file import NewerFileError
 
 VERSION = 1
@@ -52,35 +53,30 @@ class SampleStore:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def load(self) -> tuple[Log, dict[int, IntervalRecord]]:
+    def load(self) -> Log:
         with self._open() as db:
             if db.execute("pragma quick_check").fetchone() != ("ok",):
                 raise DamagedStoreError
-            pages = db.execute("select rows, crc from pages order by number").fetchall()
-            records = {row[0]: IntervalRecord(*row) for row in db.execute("select * from choices")}
-        if any(not isinstance(rows, bytes) or zlib.crc32(rows) != crc for rows, crc in pages):
-            raise DamagedStoreError
-        parts = [np.frombuffer(rows, "<i8") for rows, _ in pages]
-        return Log.from_rows(np.concatenate(parts) if parts else []), records
+            content = bytearray()
+            for rows, crc in db.execute("select rows, crc from pages order by number"):
+                if not isinstance(rows, bytes) or zlib.crc32(rows) != crc:
+                    raise DamagedStoreError
+                content += rows
+        return Log.from_rows(np.frombuffer(content, "<i8"))
 
-    def save(self, log: Log, stored: Log, records: list[IntervalRecord]) -> None:
-        """Make the store hold `log`, given that it now holds `stored`, and add some records."""
+    def records(self) -> list[IntervalRecord]:
+        with self._open() as db:
+            return list(map(IntervalRecord._make, db.execute("select * from choices")))
+
+    def save(self, log: LogCopy, changed_from: int | None, records: list[IntervalRecord]) -> None:
+        """Make the store hold `log`, as it does already below that id, and add some records."""
         with self._open() as db, db:
             db.executemany("insert or replace into choices values (?,?,?,?,?)", records)
-            if log is stored:
+            if changed_from is None:
                 return
-            if not len(stored):
-                db.execute("delete from pages")
-            unchanged = log.common_length(stored)
-            first_pages = [
-                int(one.id[unchanged]) >> _PAGE_BITS
-                for one in (log, stored)
-                if unchanged < len(one)
-            ]
-            if not first_pages:
-                return
-            db.execute("delete from pages where number >= ?", (min(first_pages),))
-            rest = log[int(log.id.searchsorted(min(first_pages) << _PAGE_BITS)) :]
+            first_page = changed_from >> _PAGE_BITS
+            db.execute("delete from pages where number >= ?", (first_page,))
+            rest = log.after(max((first_page << _PAGE_BITS) - 1, LOWEST_ID))
             numbers, starts = np.unique(rest.id >> _PAGE_BITS, return_index=True)
             for number, start, end in zip(
                 numbers.tolist(), starts, [*starts[1:], None], strict=False

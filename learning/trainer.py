@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import day_of, now_ms
+from ..scheduler.history.trends import Trends
 from ..scheduler.model import POLICIES, Model
 from ..scheduler.networks.calibrated.network import Calibrated
 from ..scheduler.networks.network import Network, TrainingRecord
 from ..scheduler.networks.network_file import shipped
 from ..scheduler.settings import NETWORKS
 from .samples import Samples
+
+_UNDO_STEPS = 30  # as many as Anki keeps
 
 ProgressFor = Callable[[bool], Progress]
 """Told whether a run of training starts from the beginning."""
@@ -32,6 +36,7 @@ class Trainer:
         untrained = {k: replace(n, record=TrainingRecord()) for k, n in self._starts.items()}
         self.networks = untrained | {network.kind: network for network in learned}
         self._on_change = on_change
+        self._earlier: dict[str, deque[Network]] = {k: deque(maxlen=_UNDO_STEPS) for k in NETWORKS}
 
     def model(self, samples: Samples, day: int | None = None) -> Model:
         """For that day, or else for today."""
@@ -45,7 +50,9 @@ class Trainer:
             fingerprint = network.fingerprint(samples.settings, samples.disowned)
             if network.needs_training(samples.count, fingerprint):
                 progress = progress_for(not network.goes_on_from(self._starts[kind], fingerprint))
-                self._adopt(self.trained(kind, samples, progress))
+                trained = self.trained(kind, samples, progress)
+                self._earlier[kind].append(network)
+                self._adopt(trained)
 
     def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
         """After one run of training. It is not kept."""
@@ -55,28 +62,39 @@ class Trainer:
         goes_on = network.goes_on_from(start, network.fingerprint(settings, samples.disowned))
         is_update = goes_on and not network.is_mostly_new(samples.count)
         history = (
-            samples.part_for_update(network.answers_per_update) if is_update else samples.history()
+            samples.part_for_update(
+                latest=network.latest_per_update, drawn=network.drawn_per_update
+            )
+            if is_update
+            else samples.history()
         )
-        trends = samples.trends_on(day_of(samples.latest_id, samples.rollover_hour) + 1)
+        tomorrow = day_of(samples.latest_id, samples.rollover_hour) + 1
+        trends = samples.trends_on(tomorrow) if network.reads_trends else Trends()
         network = network.trained(history, settings, start=start, trends=trends, progress=progress)
         return POLICIES[kind](network, settings, trends).levelled(history, gradually=is_update)
 
     def reset(self, kind: str) -> None:
         self._starts[kind] = shipped(kind)
+        self._earlier[kind].clear()
         self._adopt(replace(shipped(kind), record=TrainingRecord()))
 
     def take_over(self, network: Network, samples: Samples) -> None:
         """An imported network is used as it is, until new answers call for an update."""
         self._starts[network.kind] = network
+        self._earlier[network.kind].clear()
         fingerprint = network.fingerprint(samples.settings, samples.disowned)
         record = TrainingRecord(samples.latest_id, samples.count, fingerprint, network.checksum)
         self._adopt(replace(network, record=record))
 
     def unlearn(self, answer_id: int) -> None:
-        """A network that has learned from an answer since undone must learn afresh."""
-        for network in list(self.networks.values()):
+        """A network that has learned from an answer since undone goes back to before that, or
+        else must learn afresh."""
+        for kind, network in list(self.networks.items()):
             if answer_id <= network.record.until:
-                self._adopt(replace(network, record=TrainingRecord()))
+                earlier = self._earlier[kind]
+                while earlier and answer_id <= earlier[-1].record.until:
+                    earlier.pop()
+                self._adopt(earlier.pop() if earlier else replace(network, record=TrainingRecord()))
 
     def _adopt(self, network: Network) -> None:
         self.networks[network.kind] = network

@@ -8,7 +8,7 @@ from anki.collection import Collection
 
 from ..collection.cards import in_review
 from ..collection.marker import dated_by_script, dated_elsewhere
-from ..scheduler.history.answers import History
+from ..learning.logged_samples import LoggedSamples
 from ..scheduler.history.days import DAY_MS, now_ms
 
 _RECENT_MS = 30 * DAY_MS
@@ -19,10 +19,12 @@ class AnswersElsewhere(NamedTuple):
     without: int
 
 
-def answers_elsewhere(col: Collection, history: History, *, since: int) -> AnswersElsewhere:
+def answers_elsewhere(col: Collection, samples: LoggedSamples, *, since: int) -> AnswersElsewhere:
     """Since that time, and in the last 30 days."""
+    since = max(since, now_ms() - _RECENT_MS)
+    history = samples.history_of(samples.cards_since(since - 1))
     last = history.last_rows
-    answers = history.answers[last[history.answers.id[last] >= max(since, now_ms() - _RECENT_MS)]]
+    answers = history.answers[last[history.answers.id[last] >= since]]
     # The desktop marks no learning step, and Grade Now, which takes no time, is not another device.
     cards = answers.card[(answers.given > 0) & (answers.seconds > 0)].tolist()
     unmarked = in_review(col, dated_elsewhere(col, cards))

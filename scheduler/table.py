@@ -25,7 +25,12 @@ class Table:
         vars(part).update({name: column[rows] for name, column in vars(self).items()})
         return part
 
-    def put(self, rows: Ints | Bools, values: Self) -> None:
+    def blank(self, rows: int) -> Self:
+        """A table with these columns, and so many rows that are still to be written."""
+        columns = vars(self).items()
+        return type(self)(**{name: np.empty((rows, *c.shape[1:]), c.dtype) for name, c in columns})
+
+    def put(self, rows: Ints | Bools | slice, values: Self) -> None:
         """Overwrite some rows in place."""
         for name, column in vars(self).items():
             column[rows] = getattr(values, name)

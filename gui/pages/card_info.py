@@ -25,7 +25,7 @@ _COLOUR = "#3b8fd9"  # reads well in light and dark
 def describe(session: Session, path: str) -> str:
     """HTML, or nothing for a card without a chance of recall."""
     col, model, match = session.col, session.model, PATH.match(path)
-    if not (model and match and database(col).scalar("select 1 from cards where id = ?", match[1])):
+    if not (match and database(col).scalar("select 1 from cards where id = ?", match[1])):
         return ""
     card, history, now = read_card_history(col, int(match[1]), model)
     if now.last_rows[0] < 0 or card.deck[0] in with_subdecks(col, model.settings.excluded_decks):

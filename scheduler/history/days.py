@@ -1,15 +1,16 @@
 """Study days: `date.toordinal()` of the local date, which changes at the rollover hour."""
 
 import time
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import numpy as np
 
-from ..table import Ints, previous
+from ..table import Ints, ranges
 
 DAY_MS = 86_400_000
-# Every time zone and clock change falls on a quarter hour, so no day starts inside one.
-_QUARTER_HOUR_MS = 900_000
+_WEEK_MS = 7 * DAY_MS  # no clock is changed and changed back within one
+_FIRST_DAY = date(1970, 1, 1).toordinal()
+_FEW = 40
 # Windows converts only the years 1970 to 3000, and a damaged log can hold anything.
 _CONVERTIBLE_MS = (2 * DAY_MS, 365_000 * DAY_MS)
 
@@ -24,10 +25,20 @@ def day_of(epoch_ms: int, rollover_hour: int) -> int:
 
 
 def days_of(epoch_ms: Ints, rollover_hour: int) -> Ints:
-    """Quick for times in order, where many in a row share a quarter hour."""
-    quarters = epoch_ms // _QUARTER_HOUR_MS
-    changes = quarters != previous(quarters)
-    changes[:1] = True
-    days = [day_of(start * _QUARTER_HOUR_MS, rollover_hour) for start in quarters[changes].tolist()]
-    each: Ints = np.array(days, dtype=np.int64)[changes.cumsum() - 1]
-    return each
+    """Quick for times in order, where many in a row share a week and so a distance from UTC."""
+    if len(epoch_ms) <= _FEW:
+        return np.array([day_of(ms, rollover_hour) for ms in epoch_ms.tolist()], np.int64)
+    epoch_ms = epoch_ms.clip(*_CONVERTIBLE_MS)
+    weeks = epoch_ms // _WEEK_MS
+    starts = np.flatnonzero(np.diff(weeks, prepend=-1))
+    lengths = np.diff(starts, append=len(weeks))
+    bounds = np.stack([weeks[starts], weeks[starts] + 1]) * _WEEK_MS
+    opening, closing = (
+        np.array([time.localtime(second).tm_gmtoff for second in (ms // 1000).tolist()])
+        for ms in bounds.clip(*_CONVERTIBLE_MS)
+    )
+    shift = np.repeat(1000 * (opening - 3600 * rollover_hour), lengths)
+    days: Ints = (epoch_ms + shift) // DAY_MS + _FIRST_DAY
+    changing = ranges(starts[opening != closing], lengths[opening != closing])
+    days[changing] = [day_of(ms, rollover_hour) for ms in epoch_ms[changing].tolist()]
+    return days

@@ -12,6 +12,7 @@ from .days import now_ms
 
 # The kinds of row, as Anki numbers them.
 LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL, RESCHEDULED = range(6)
+LOWEST_ID, HIGHEST_ID = -(2**63) + 1, 2**63 - 1
 _CLOCK_SLACK_MS = 300_000  # Anki refuses to sync with a clock that is further off
 
 
@@ -34,6 +35,12 @@ class Log(Table):
 
     def to_rows(self) -> Ints:
         return np.column_stack(list(vars(self).values()))
+
+    def after(self, row_id: int) -> Log:
+        return self[int(self.id.searchsorted(row_id, "right")) :]
+
+    def until(self, row_id: int) -> Log:
+        return self[: int(self.id.searchsorted(row_id, "right"))]
 
     def common_length(self, other: Log) -> int:
         """The number of rows before the first that differs."""
@@ -78,7 +85,12 @@ class Snapshot:
     @property
     def past(self) -> Log:
         """The log without the rows that a wrong clock has dated in the future."""
-        return self.log[: int(self.log.id.searchsorted(self.taken_at + _CLOCK_SLACK_MS))]
+        return self.log.until(self.horizon)
+
+    @property
+    def horizon(self) -> int:
+        """The latest id that is not in the future."""
+        return self.taken_at + _CLOCK_SLACK_MS
 
     def deck_of(self, cards: Ints) -> Ints:
         """0 for a deleted card."""

@@ -27,14 +27,21 @@ def interval_before_moves(log: Log) -> Ints:
     return before[latest(~continues | log.is_reset)]
 
 
-def next_deck_reset(log: Log, day: Ints) -> Ints:
+def deck_reset_days(reset_days: Ints) -> Ints:
+    """Those on which many cards were reset, as people do to clear a shared deck of its owner."""
+    days, resets = np.unique(reset_days, return_counts=True)
+    return days[resets >= _FEWEST_IN_DECK_RESET]
+
+
+def next_deck_reset(log: Log, day: Ints, reset_days: Ints | None) -> Ints:
     """For each row, the day on which its card was next reset along with many others, or 0.
 
-    That is how people clear a shared deck of its previous owner. `log` is grouped by card.
+    `log` is grouped by card. Where it is a part, `reset_days` are the whole log's.
     """
-    resets = np.flatnonzero(log.is_reset)
-    _, which, sizes = np.unique(day[resets], return_inverse=True, return_counts=True)
-    if not len(resets := resets[sizes[which] >= _FEWEST_IN_DECK_RESET]):
+    if len(resets := np.flatnonzero(log.is_reset)):
+        reset_days = deck_reset_days(day[resets]) if reset_days is None else reset_days
+        resets = resets[find(reset_days, day[resets]) >= 0]
+    if not len(resets):
         return np.zeros_like(day)
     rows = np.arange(len(log))
     following = resets[np.minimum(resets.searchsorted(rows), len(resets) - 1)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..grades import LOWEST_PASS
 from ..settings import Settings
-from ..table import Floats, latest, previous
+from ..table import Floats, Ints, latest, previous
 from .answers import Answers, History, MovedCards, delay_of
 from .card_state import log_duration
 from .days import days_of
@@ -14,15 +14,17 @@ from .log import EMPTY_LOG, LEARNING, RELEARNING, REVIEW, Snapshot
 from .manual_rows import interval_before_moves, next_deck_reset
 
 
-def read_history(snapshot: Snapshot, settings: Settings) -> History:
-    """The person's own answers."""
-    answers, moved = read_answers(snapshot, settings)
+def read_history(snapshot: Snapshot, settings: Settings, reset_days: Ints | None = None) -> History:
+    """The person's own answers. For a part of a log, give the whole log's `deck_reset_days`."""
+    answers, moved = read_answers(snapshot, settings, reset_days)
     if disowned := int(np.count_nonzero(answers.disowned_on)):
         answers = answers[answers.disowned_on == 0]
     return History(answers, np.flatnonzero(answers.first), moved, disowned)
 
 
-def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, MovedCards]:
+def read_answers(
+    snapshot: Snapshot, settings: Settings, reset_days: Ints | None = None
+) -> tuple[Answers, MovedCards]:
     past = snapshot.past
     order = np.flatnonzero(past.is_answer | past.is_move)
     order = order[past.card[order].argsort(kind="stable")]
@@ -34,8 +36,9 @@ def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, Moved
     counts = ~is_move
     if settings.ignore_history_before:
         counts &= row_day >= settings.ignore_history_before.toordinal()
-    all_resets = np.cumsum(rows.is_reset)
-    log, day, resets = rows[counts], row_day[counts], all_resets[counts]
+    all_resets = rows.is_reset.cumsum()
+    kept = slice(None) if counts.all() else counts  # a slice copies nothing
+    log, day, resets = rows[kept], row_day[kept], all_resets[kept]
 
     same_card = log.card == previous(log.card)
     same_card[:1] = False
@@ -47,7 +50,7 @@ def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, Moved
 
     # A row's last interval is the card's, which moves rewrite. So it only starts a log, and after
     # that a card has what its answers gave it. A relearning row names a step in its place.
-    inherited = np.where(after_move, previous(unmoved), rows.last_interval)[counts]
+    inherited = np.where(after_move, previous(unmoved), rows.last_interval)[kept]
     inherited = np.where(log.kind == LEARNING, 0, np.maximum(inherited, log.kind == RELEARNING))
     given = np.maximum(log.interval, 0)
     held = np.where(first, inherited, previous(given))
@@ -85,7 +88,7 @@ def read_answers(snapshot: Snapshot, settings: Settings) -> tuple[Answers, Moved
         follows=days_apart > 0,
         delay=delay_of(log.id - previous(log.id)),
         reset_since=resets != all_resets[rows.card.searchsorted(log.card, "right") - 1],
-        disowned_on=next_deck_reset(rows, row_day)[counts],
+        disowned_on=next_deck_reset(rows, row_day, reset_days)[kept],
     )
     return answers, MovedCards(rows.card[ends_in_move], unmoved[ends_in_move])
 

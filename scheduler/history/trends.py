@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..grades import GRADES
+from ..grades import GRADES, LOWEST_PASS
 from ..table import Bools, Floats, Ints
 from .answers import Answers
 from .card_state import CardState, log_duration
@@ -18,6 +18,7 @@ from .moving_sums import MovingSums
 
 _USUAL_RECALL = 0.87
 _USUAL_LOG_DURATION = 2.0  # about seven seconds
+_ANSWERS_AT_ONCE = 50_000  # bounds memory
 _PRIOR_ANSWERS = 20  # a short record is drawn toward a broader one by this many answers
 
 
@@ -45,26 +46,35 @@ class Trends:
     def of(cls, answers: Answers) -> Trends:
         return cls().extended(answers)
 
-    def extended(self, answers: Answers) -> Trends:
-        """With more answers, none from before `last_day`. The cost follows their number."""
-        order = np.argsort(answers.id, kind="stable")
-        tests, timed = order[answers.is_test[order]], order[answers.seconds[order] > 0]
-        day, passed = answers.day[tests], _one_hot(answers.passed[tests], 2)
-        durations = np.column_stack([log_duration(answers.seconds[timed]), np.ones(len(timed))])
-        grades = _one_hot(answers.grade[order], len(GRADES))
+    def extended(self, answers: Answers, rows: Ints | None = None) -> Trends:
+        """With more answers, or these rows of them, none from before `last_day`."""
+        rows = np.arange(len(answers)) if rows is None else rows
+        rows = rows[answers.id[rows].argsort(kind="stable")]
+        for first in range(0, len(rows), _ANSWERS_AT_ONCE):
+            self = self._with(answers, rows[first : first + _ANSWERS_AT_ONCE])
+        return self
+
+    def _with(self, answers: Answers, order: Ints) -> Trends:
+        day, deck, grade, seconds, first, follows, gap = (
+            getattr(answers, name)[order]
+            for name in ("day", "deck", "grade", "seconds", "first", "follows", "gap")
+        )
+        tests, timed = follows & ~first, seconds > 0
+        passed = _one_hot(grade[tests] >= LOWEST_PASS, 2)
+        durations = np.column_stack([log_duration(seconds[timed]), np.ones(timed.sum())])
         return Trends(
-            overall=self.overall.extended(day, passed),
-            recent=self.recent.extended(day, passed),
-            by_deck=self.by_deck.extended(day, passed, answers.deck[tests]),
-            durations=self.durations.extended(answers.day[timed], durations),
-            grades=self.grades.extended(answers.day[order], grades, _occasion(answers)[order]),
-            last_day=int(answers.day.max(initial=self.last_day)),
+            overall=self.overall.extended(day[tests], passed),
+            recent=self.recent.extended(day[tests], passed),
+            by_deck=self.by_deck.extended(day[tests], passed, deck[tests]),
+            durations=self.durations.extended(day[timed], durations),
+            grades=self.grades.extended(day, _one_hot(grade, len(GRADES)), _occasion(gap, first)),
+            last_day=int(day.max(initial=self.last_day)),
         )
 
     def at(self, state: CardState) -> TrendValues:
         overall = _recall(self.overall.before(state.day), _USUAL_RECALL)
         log_seconds, timed = self.durations.before(state.day).T
-        grades = self.grades.before(state.day, _occasion(state))
+        grades = self.grades.before(state.day, _occasion(state.gap, state.first))
         return TrendValues(
             overall=overall,
             recent=_recall(self.recent.before(state.day), overall),
@@ -85,6 +95,6 @@ def _recall(counts: Floats, prior: Floats | float) -> Floats:
     return recall
 
 
-def _occasion(state: CardState) -> Ints:
+def _occasion(gap: Ints, first: Bools) -> Ints:
     """0 at first sight, 1 at a review, 2 at a further answer on the same day."""
-    return np.where(state.gap > 0, 1, np.where(state.first, 0, 2))
+    return np.where(gap > 0, 1, 2 - 2 * first)

@@ -23,7 +23,7 @@ HIDDEN = 20
 _INPUTS = {"interval": LONGEST, "elapsed": LONGEST, "repetitions": 128, "grade": 5}
 _RANGES = np.array(list(_INPUTS.values()))
 _ELAPSED, _GRADE = 1, 3
-_BATCH = 256
+_BATCH, _UPDATE_STEPS = 256, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,8 @@ class Classic(Network):
 
     kind = "classic"
     memory_width = len(_INPUTS)
-    answers_per_update = 8000
+    reads_trends = False
+    latest_per_update, drawn_per_update = _UPDATE_STEPS, 3000
     shapes: ClassVar = {
         "hidden": (len(_INPUTS), HIDDEN),
         "hidden_bias": (HIDDEN,),
@@ -121,7 +122,8 @@ class Classic(Network):
         starting = starting_examples()
         if start.record.answers:  # an imported network is not to be drawn back to the rule of thumb
             starting = replace(starting, target=Classic(start.weights).days(starting.inputs))
-        own_share = 0.9 * len(own) / (len(own) + 300)
+        in_all = len(own) * history.size / len(history.answers)
+        own_share = 0.9 * in_all / (in_all + 300)
         chances = np.concatenate(
             [
                 np.full(len(own), own_share / len(own)),
@@ -133,7 +135,7 @@ class Classic(Network):
         if self.is_mostly_new(history.size):
             batches = random.choice(len(everything), (1500, _BATCH), p=chances)
             return descend(self.weights, everything, batches, 0.005, progress)
-        batches = random.choice(len(everything), (30, _BATCH), p=chances)
+        batches = random.choice(len(everything), (_UPDATE_STEPS, _BATCH), p=chances)
         new = np.flatnonzero(history.answers.id[own.row] > self.record.until)[-len(batches) :]
         batches[: len(new), 0] = new
         return descend(self.weights, everything, batches, 0.0002, progress)

@@ -38,7 +38,10 @@ class Network(ABC):
     layout: ClassVar[dict[str, Any]]  # describes the inputs and layers in a network file
     shapes: ClassVar[dict[str, tuple[int, ...]]]
     memory_width: ClassVar[int]
-    answers_per_update: ClassVar[int]  # about as many as a short update can read
+    reads_trends: ClassVar[bool]
+    # A short update reads the cards of so many latest answers, and so many answers of others.
+    latest_per_update: ClassVar[int]
+    drawn_per_update: ClassVar[int]
 
     weights: Weights
     record: TrainingRecord = field(default_factory=TrainingRecord)

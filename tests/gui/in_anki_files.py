@@ -64,7 +64,7 @@ def restart_then_uninstall(anki):
     store = anki.module("learning.store").SampleStore(
         anki.session.learning.files.folder / "samples.sqlite"
     )
-    assert len(store.load()[1]) == 1
+    assert len(store.records()) == 1
     assert anki.messages() == []
     anki.mw.addonManager.deleteAddon("memaid_anki")
     return learned

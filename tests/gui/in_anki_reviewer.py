@@ -52,7 +52,7 @@ def stored_ids(anki):
     store = anki.module("learning.store").SampleStore(
         anki.session.learning.files.folder / "samples.sqlite"
     )
-    return store.load()[0].id.tolist()
+    return store.load().id.tolist()
 
 
 def every_kind_of_answer(anki, fsrs, network):
@@ -135,9 +135,9 @@ def undo_and_redo(anki):
     choices = (
         anki.module("learning.store")
         .SampleStore(anki.session.learning.files.folder / "samples.sqlite")
-        .load()[1]
+        .records()
     )
-    assert list(choices) == after[1][-1:]
+    assert [choice.review_id for choice in choices] == after[1][-1:]
 
 
 def buttons_stand_while_the_network_changes(anki):

@@ -18,16 +18,17 @@ from memaid.scheduler.settings import Settings
 THREE = Recalls(*np.array([[1, 2, 3], [7, 7, 8], [1, 1, 1], [4, 4, 4]]), np.array([0.95, 0.5, 0.8]))
 
 
-def inputs(col):
-    follower = LogFollower()
+def inputs(col, follower=None):
+    follower = follower or LogFollower()
     follower.follow(col, Settings())
     model = Trainer().model(follower.samples)
-    return read_scheduled_cards(col, model), follower.samples.history(), model
+    return read_scheduled_cards(col, model), follower.samples, model
 
 
-def assert_true(cache, cards, history, model):
+def assert_true(cache, cards, samples, model):
+    history = samples.history()
     afresh = model.recall(history, CardsToday.of(cards, history, model.today()))
-    assert cache.recalls(cards, history, model).chance == pytest.approx(
+    assert cache.recalls(cards, samples, model).chance == pytest.approx(
         afresh[~np.isnan(afresh)], abs=1e-5
     )
 
@@ -39,25 +40,26 @@ def assert_true(cache, cards, history, model):
         "update revlog set ease = 1 where cid in (select cid from revlog order by id limit 20)",
         "delete from revlog where id in (select id from revlog order by id desc limit 30)",
         "update cards set did = 1 where id % 2",
+        "update cards set type = 0 where id % 3",
         "delete from revlog",
     ],
 )
 def test_cached_chances_follow_the_collection(demo_col, change):
-    cache = RecallCache()
-    cards, history, model = inputs(demo_col)
-    cache.recalls(cards, history, model)
+    cache, follower = RecallCache(), LogFollower()
+    cards, samples, model = inputs(demo_col, follower)
+    cache.recalls(cards, samples, model)
     demo_col.db.execute(change)
-    cards, history, later = inputs(demo_col)
-    assert_true(cache, cards, history, replace(later, networks=model.networks))
+    cards, samples, later = inputs(demo_col, follower)
+    assert_true(cache, cards, samples, replace(later, networks=model.networks))
 
 
 def test_cached_chances_follow_the_network(demo_col):
     cache = RecallCache()
-    cards, history, model = inputs(demo_col)
-    cache.recalls(cards, history, model)
+    cards, samples, model = inputs(demo_col)
+    cache.recalls(cards, samples, model)
     weights = {name: 0.9 * array for name, array in model.predictor.weights.items()}
     networks = {"calibrated": replace(model.predictor, weights=weights)}
-    assert_true(cache, cards, history, replace(model, networks=networks))
+    assert_true(cache, cards, samples, replace(model, networks=networks))
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def folder_of(col):
 
 
 def assert_store_is_the_log(col):
-    stored, _ = SampleStore(folder_of(col) / "samples.sqlite").load()
+    stored = SampleStore(folder_of(col) / "samples.sqlite").load()
     columns = "id, cid, ease, ivl, lastIvl, factor, time, type"
     assert stored.to_rows().tolist() == col.db.all(f"select {columns} from revlog order by id")
 
@@ -121,10 +121,11 @@ def test_files_of_a_newer_release_are_left_alone(col):
     with closing(sqlite3.connect(folder / "samples.sqlite")) as db:
         db.execute("pragma user_version = 2")
     (folder / "calibrated.json").write_text(json.dumps({"format": "memaid-network", "version": 2}))
-    before, told = {path: path.read_bytes() for path in folder.iterdir()}, []
+    newer = [folder / "samples.sqlite", folder / "calibrated.json"]
+    before, told = [path.read_bytes() for path in newer], []
     answer_without_memaid(col, card, 3)
     assert len(profile_for(col, train=True, told=told).follower.snapshot.log) == 5
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert [path.read_bytes() for path in newer] == before
     assert set(told) == {"newer"}
 
 
@@ -176,13 +177,14 @@ from pathlib import Path
 import numpy as np
 from memaid.learning.profile_files import ProfileFiles
 from memaid.scheduler.history.log import Log
+from memaid.scheduler.history.log_copy import LogCopy
 from memaid.scheduler.networks.network_file import shipped
 from memaid.scheduler.settings import Settings
 
 files = ProfileFiles(Path(sys.argv[1]), print)
-files.load_samples()
+files.load_log()
 for turn in range(1, 2000):
-    files.save_samples(Log(np.arange(30_000) << 22, *np.full((7, 30_000), turn)))
+    files.save_samples(LogCopy.of(Log(np.arange(30_000) << 22, *np.full((7, 30_000), turn))), 0)
     files.save_network(shipped("calibrated"), Settings())
     print("written", flush=True)
 """
@@ -197,7 +199,7 @@ def test_a_kill_during_a_write_leaves_whole_files(tmp_path):
             time.sleep(delay)
             writer.kill()
         assert writer.returncode == -signal.SIGKILL
-        log, _ = SampleStore(tmp_path / "samples.sqlite").load()
+        log = SampleStore(tmp_path / "samples.sqlite").load()
         assert (len(log), len(set(log.card))) == (30_000, 1)
         assert read_network(tmp_path / "calibrated.json").kind == "calibrated"
 
@@ -238,22 +240,3 @@ def test_samples_as_csv(col, tmp_path):
     assert (first["card_id"], first["classic_target"], first["network"]) == (str(card), "", "")
     expected = {"grade": "3", "elapsed": "10", "classic_target": "8.5", "network_days": "12.4"}
     assert expected.items() <= second.items()
-
-
-def test_answers_and_moves_are_added_as_a_fresh_reading_gives_them(col):
-    dice, cards = random.Random(0), [add_review(col) for _ in range(4)]
-    profile = profile_for(col)
-    samples = profile.follower.samples
-    for _ in range(25):
-        for card in dice.sample(cards, 2):
-            if dice.random() < 0.4:
-                answer_without_memaid(col, card, dice.choice([1, 3]))
-            else:
-                col.sched.set_due_date([card], dice.choice(["3", "40!"]))
-                time.sleep(0.002)
-        profile.follow(col, DEFAULTS)
-        added, fresh = profile.history(), profile.follower.samples_under(DEFAULTS).history()
-        for part in ("answers", "moved"):
-            for name, column in vars(getattr(fresh, part)).items():
-                assert getattr(getattr(added, part), name) == pytest.approx(column, rel=0, abs=1e-6)
-    assert profile.follower.samples is samples

@@ -27,7 +27,7 @@ def profile_for(col, settings=DEFAULTS, *, train=False, told=None):
 
 def decision(col, card, settings=DEFAULTS, profile=None):
     profile = profile or profile_for(col, settings)
-    return decide(col, card, profile.follow(col, settings), profile.decks_by_preset)
+    return decide(col, card, profile.follow(col, settings))
 
 
 def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from memaid.collection.fsrs_optimiser import optimise_on
-from memaid.learning.samples import Samples
+from memaid.learning.held_samples import HeldSamples
 from memaid.learning.trainer import Trainer
 from memaid.scheduler.evaluation.fsrs import Fsrs
 from memaid.scheduler.grades import GOOD
@@ -34,7 +34,7 @@ def crowded_or_collapsed(days: Ints, interval: Ints) -> str:
 
 
 def row_for(start: Calibrated, history: History) -> list[str]:
-    answers, samples = history.answers, Samples(history, Settings(), ROLLOVER_HOUR)
+    answers, samples = history.answers, HeldSamples(history, Settings(), ROLLOVER_HOUR)
     (trainer := Trainer([start])).train(samples)
     model, today = trainer.model(samples), int(answers.day.max()) + 1
     policy, network = model.policy, model.predictor

@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from memaid.collection.presets import Preset
+from memaid.learning.held_samples import HeldSamples
 from memaid.learning.online import OnlineScheduler
-from memaid.learning.samples import Samples
 from memaid.learning.trainer import Trainer
 from memaid.phones.export import phone_file
 from memaid.phones.state_text import DIGITS, FIELDS, VERSION, digits
@@ -52,7 +52,7 @@ def drift(start: Calibrated, history: History, cut: float, file: Path) -> Floats
         interval=pick(past.answers.given, rows),
         due=pick(past.answers.day + past.answers.given, rows),
     )
-    samples, trainer = Samples(past, Settings(), ROLLOVER_HOUR), Trainer([start])
+    samples, trainer = HeldSamples(past, Settings(), ROLLOVER_HOUR), Trainer([start])
     trainer.train(samples)
     preset = Preset(0, 0.9, LONGEST_INTERVAL, (1.0,) * 7, (0, 0, 0))
     decks = {str(deck): (deck, preset) for deck in np.unique(cards.deck).tolist()}

@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 
 from memaid.collection.fsrs_optimiser import optimise_on
+from memaid.learning.held_samples import HeldSamples
 from memaid.learning.online import OnlineScheduler
-from memaid.learning.samples import Samples
 from memaid.learning.trainer import Trainer
 from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
 from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
@@ -38,7 +38,7 @@ class MemAid:
 
     def __init__(self, cards: Cards, settings: Settings) -> None:
         cards = replace(cards, retention=np.full(len(cards), settings.desired_retention))
-        self.online = OnlineScheduler(Trainer(), Samples(NO_HISTORY, settings, 0), cards)
+        self.online = OnlineScheduler(Trainer(), HeldSamples(NO_HISTORY, settings, 0), cards)
 
     def learn(self, day: int) -> None:
         self.online.trainer.train(self.online.samples)

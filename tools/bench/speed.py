@@ -58,7 +58,7 @@ def card_milliseconds(col: Collection, cards: list[int], model: Model) -> str:
 
     read = [(read_card(col, c, model.settings, today), read_card_log(col, c)) for c in cards]
     alone = statistics.median(seconds(partial(four_intervals, *card)) for card in read)
-    whole = statistics.median(seconds(partial(decide, col, c, model, {})) for c in cards)
+    whole = statistics.median(seconds(partial(decide, col, c, model)) for c in cards)
     return f"{1000 * alone:.2f} ms ({1000 * whole:.2f})"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, ClassVar
 
 from ...errors import Progress
@@ -13,6 +14,7 @@ from ...table import Floats, Ints
 from ..adam import Weights
 from ..network import Memory, Network
 from . import curve, recurrence, replay, training
+from .checkpoints import Checkpoints
 from .inputs import SCALING, Inputs
 
 
@@ -20,7 +22,9 @@ class Calibrated(Network):
     kind = "calibrated"
     shapes = recurrence.SHAPES
     memory_width = recurrence.MEMBERS * replay.MEMBER_WIDTH
-    answers_per_update = 40_000
+    curve_width = recurrence.MEMBERS * replay.CURVE_WIDTH
+    reads_trends = True
+    latest_per_update, drawn_per_update = 3000, 40_000  # it is checked on the latest reviews
     layout: ClassVar[dict[str, Any]] = {
         "inputs": [{"name": name, "scaling": scaling} for name, scaling in SCALING.items()],
         "layers": [
@@ -44,11 +48,25 @@ class Calibrated(Network):
     }
 
     def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
-        return replay.replay(self.weights, history, rows, trends)
+        if len(rows) == 1 and rows[0] >= 0:
+            return self._checkpoints.replay(history, int(rows[0]), trends)
+        return replay.replay(self._single, history, rows, trends)
+
+    @cached_property
+    def _single(self) -> Weights:
+        return replay.single_precision(self.weights)
+
+    @cached_property
+    def _checkpoints(self) -> Checkpoints:
+        return Checkpoints(self._single)
+
+    def curve_of(self, memory: Memory) -> Floats:
+        """The part of a memory that `recall` reads, and takes in its place."""
+        return replay.curve_of(memory)
 
     def answer(self, memory: Memory, state: CardState, grade: Ints, trends: Trends) -> Memory:
         inputs = Inputs.at(state, grade, trends)
-        return replay.advance(self.weights, memory, inputs, [slice(0, len(memory))])
+        return replay.advance(self._single, memory, inputs, [slice(0, len(memory))])
 
     def recall(self, memory: Memory, days: Floats) -> Floats:
         """The chance of recall so many days after the last answer."""

@@ -13,20 +13,24 @@ from .curve import Curves
 from .inputs import Inputs
 from .recurrence import MEMBERS, SHAPE, UNITS, Packing, forward
 
-MEMBER_WIDTH = UNITS + 1 + SHAPE  # a memory holds each member's hidden units, strength and shape
+CURVE_WIDTH = 1 + SHAPE  # the strength and the shape
+MEMBER_WIDTH = UNITS + CURVE_WIDTH  # a memory holds each member's hidden units and curve
 _ANSWERS_AT_ONCE = 10_000
+
+
+def single_precision(weights: Weights) -> Weights:
+    """It is several times faster, and far finer than the network's own doubt."""
+    return {name: array.astype(np.float32, copy=False) for name, array in weights.items()}
 
 
 def advance(weights: Weights, memory: Memory, inputs: Inputs, steps: list[slice]) -> Memory:
     """The memory after each of the packed answers, starting from `memory`."""
-    # Single precision is several times faster, and far finer than the network's own doubt.
-    single = {name: array.astype(np.float32) for name, array in weights.items()}
     before, scaled, gap, inherited = (
         np.ascontiguousarray(array, np.float32)
         for array in (_by_member(memory), inputs.scaled.T, inputs.gap, inputs.inherited)
     )
     strength = before[:, UNITS] + inherited[: len(memory)]
-    run = forward(single, scaled, gap, steps, before[:, :UNITS], strength)
+    run = forward(single_precision(weights), scaled, gap, steps, before[:, :UNITS], strength)
     after = np.concatenate([run.seen[:, :UNITS], run.strength[:, None], run.shape], axis=1)
     return after.reshape(MEMBERS * MEMBER_WIDTH, -1).T
 
@@ -53,8 +57,12 @@ def replay(weights: Weights, history: History, rows: Ints, trends: Trends) -> Me
 
 
 def curves(memory: Memory) -> Curves:
-    kept = np.ascontiguousarray(_by_member(memory)[:, UNITS:], np.float64)
+    kept = np.ascontiguousarray(_by_member(memory)[:, -CURVE_WIDTH:], np.float64)
     return Curves(kept[:, 0], kept[:, 1:])
+
+
+def curve_of(memory: Memory) -> Floats:
+    return _by_member(memory)[:, -CURVE_WIDTH:].reshape(MEMBERS * CURVE_WIDTH, -1).T
 
 
 def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> Floats:
@@ -70,4 +78,4 @@ def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> F
 
 
 def _by_member(memory: Memory) -> Floats:
-    return memory.T.reshape(MEMBERS, MEMBER_WIDTH, len(memory))
+    return memory.T.reshape(MEMBERS, memory.shape[1] // MEMBERS, len(memory))
