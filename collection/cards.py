@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from anki.collection import Collection
@@ -39,9 +40,7 @@ def read_scheduled_cards(col: Collection, model: Model, progress: Progress = no_
 
 
 def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:
-    return _cards(
-        col, select_numbers(col, _COLUMNS, f"cards where id = {int(card)}"), settings, today
-    )
+    return _cards(col, select_numbers(col, _COLUMNS, "cards where id = ?", card), settings, today)
 
 
 def in_review(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -55,14 +54,18 @@ def day_zero(col: Collection, today: int) -> int:
     return today - col.sched.today
 
 
+@cache
+def _pace_at(retention: float) -> int:
+    return round(USUAL_PACE * float(retention_scale(np.array(retention))))
+
+
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
     card, note, deck, kind, queue, due, interval, answers, *noted = rows.T
     earlier_pace, pace, earlier_uncut, uncut = noted
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
-    found = np.rint(USUAL_PACE * retention_scale(np.array(first_retentions(col, decks))))
-    found = found.astype(np.int64)[which]
+    found = np.array([_pace_at(it) for it in first_retentions(col, decks)], np.int64)[which]
     return Cards(
         id=card,
         note=note,

@@ -76,7 +76,7 @@ def read_log(
 
 
 def read_card_log(col: Collection, card: int) -> Log:
-    return Log.from_rows(select_numbers(col, _COLUMNS, f"revlog where cid = {int(card)}"))
+    return Log.from_rows(select_numbers(col, _COLUMNS, "revlog where cid = ?", card))
 
 
 def _checksum(log: Log) -> int:

@@ -1,7 +1,8 @@
 """Read-only queries. Each starts with `select`, because any other word clears Anki's undo queue."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,20 @@ def id_list(ids: Iterable[int]) -> str:
     return ",".join(str(int(one)) for one in ids)
 
 
-def select_numbers(col: Collection, columns: list[str], source: str) -> Ints:
-    """[row, column]. One string crosses from Anki's backend, which is faster than rows."""
-    fields = "||','||".join(f"cast({column} as integer)" for column in columns)
-    text = database(col).scalar(f"select group_concat({fields}) from {source}") or ""
+def select_numbers(col: Collection, columns: Sequence[str], source: str, *values: int) -> Ints:
+    """[row, column], in order of the first. `values` are for the question marks in `source`.
+
+    One string crosses from Anki's backend, which is faster than rows.
+    """
+    query = f"select group_concat({_joined(tuple(columns))}) from {source}"
+    text = database(col).scalar(query, *values) or ""
     rows = np.fromstring(text, dtype=np.int64, sep=",").reshape(-1, len(columns))
-    return rows[rows[:, 0].argsort()]
+    return rows[rows[:, 0].argsort(kind="stable")] if len(rows) > 1 else rows
+
+
+@cache
+def _joined(columns: tuple[str, ...]) -> str:
+    return f"printf('{','.join(['%d'] * len(columns))}', {', '.join(columns)})"
 
 
 def page_after(table: str, last_id: int, until: int = HIGHEST_ID) -> str:

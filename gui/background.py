@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import queue
 import threading
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
+
+from aqt.qt import QTimer, qconnect
 
 from ..learning.profile import Profile
 from ..learning.profile_files import ProfileFiles
@@ -19,6 +22,7 @@ from .worker import Worker
 
 T = TypeVar("T")
 _CLOSING_WAIT = 0.3  # seconds, for a write in progress
+_QUIET_MS = 30_000  # without an answer, after which a batch is not waited for
 
 
 class BackgroundLearning:
@@ -31,7 +35,11 @@ class BackgroundLearning:
         self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
-        self._records: list[IntervalRecord] = []
+        self._records: deque[IntervalRecord] = deque()  # the worker takes them out
+        self._answers_waiting = 0
+        self._quiet = QTimer()
+        self._quiet.setSingleShot(True)
+        qconnect(self._quiet.timeout, self.catch_up)
         self._operations = self._operations_followed = 0  # in all, and at the last thorough look
         self.changes = 0  # how often the collection or the settings may have changed
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
@@ -41,8 +49,21 @@ class BackgroundLearning:
         self.refresh()
 
     def after_answer(self, record: IntervalRecord | None) -> None:
+        """Today's answers change no other card's intervals until they have been trained on, so
+        they are followed in batches. Classic trains on each."""
         self._records += [record] if record else []
-        self.refresh(thorough=False)
+        self.changes += 1
+        self._answers_waiting += 1
+        model = self.profile.model
+        if self._answers_waiting >= (model.policy.network.answers_per_batch if model else 1):
+            self.catch_up()
+        else:
+            self._quiet.start(_QUIET_MS)
+
+    def catch_up(self) -> None:
+        """With any answers that are waiting."""
+        if self._answers_waiting:
+            self.refresh(thorough=False)
 
     def after_operation(self) -> None:
         """It may have put cards in other decks. That waits until a job needs to know."""
@@ -52,18 +73,18 @@ class BackgroundLearning:
     def refresh(self, *, thorough: bool = True) -> None:
         """Follow the log, then train if that is due. Calls made meanwhile become one more run."""
         self.changes += 1
+        self._answers_waiting = 0
         self._wanted = thorough or bool(self._wanted)
         self._start_refresh()
 
     def _start_refresh(self) -> None:
         if self._wanted is None or self._refreshing or not self.worker.col.db:
             return
-        records, thorough = self._records, self._wanted
-        self._refreshing, self._wanted, self._records = True, None, []
+        thorough, self._refreshing, self._wanted = self._wanted, True, None
 
         def learn() -> None:
             try:
-                profile, model = self._follow(records, thorough=thorough)
+                profile, model = self._follow(thorough=thorough)
                 if model.settings.enabled:
                     profile.train(self._training_progress)
             finally:
@@ -111,18 +132,24 @@ class BackgroundLearning:
             return None
 
     def stop(self) -> None:
+        self._quiet.stop()
         if self.worker.stop(_CLOSING_WAIT):
-            self.profile.save_trends()
+            self.profile.close(self._take_records())
         with suppress(RuntimeError):  # as Anki quits, it has gone with the main window
             self._banner.deleteLater()
 
-    def _follow(
-        self, records: Sequence[IntervalRecord] = (), *, thorough: bool
-    ) -> tuple[Profile, Model]:
+    def _take_records(self) -> list[IntervalRecord]:
+        return [self._records.popleft() for _ in range(len(self._records))]
+
+    def _follow(self, *, thorough: bool) -> tuple[Profile, Model]:
         operations, progress = self._operations, self.worker.progress(gently=True)
         # The settings are read on this thread, because a sync may hold the collection for long.
         model = self.profile.follow(
-            self.worker.col, self._settings(), records, thorough=thorough, progress=progress
+            self.worker.col,
+            self._settings(),
+            self._take_records(),
+            thorough=thorough,
+            progress=progress,
         )
         if thorough:
             self._operations_followed = operations

@@ -66,6 +66,7 @@ class Hooks:
             (gui_hooks.collection_did_load, lambda _col: self._open()),
             (gui_hooks.collection_did_temporarily_close, lambda _col: self._after_reopening()),
             (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
+            (gui_hooks.profile_will_close, self._catch_up),
             (gui_hooks.sync_will_start, self._before_sync),
             (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
             (gui_hooks.webview_will_set_content, self._silence_phone_script),
@@ -150,6 +151,10 @@ class Hooks:
             session.learning.refresh()
             session.phones.note_change()
 
+    def _catch_up(self) -> None:
+        if session := self.session:
+            session.learning.catch_up()
+
     def _before_sync(self) -> None:
         if session := self.session:
             session.phones.before_sync()
@@ -170,7 +175,8 @@ class Hooks:
 
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
-        matters = changes.card or changes.deck or changes.deck_config or changes.config
+        # Every change to a card but a flag rebuilds the queues.
+        matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
         if matters and not isinstance(initiator, Reviewer):
             self._refresh()
 
@@ -180,6 +186,8 @@ class Hooks:
         elif new_state == "review" != old_state and (session := self._open()):
             mention_rivals(session)
             session.learning.refresh(thorough=False)  # an add-on can answer without any hook
+        elif old_state == "review":
+            self._catch_up()
 
     def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
         if card := reviewer.card:

@@ -8,6 +8,8 @@ from typing import TypeVar, cast
 import aqt
 from aqt.qt import QDialog, Qt, qconnect
 
+from . import memory
+
 Window = TypeVar("Window", bound=QDialog)
 
 
@@ -22,6 +24,7 @@ class Windows:
         def forget() -> None:
             self._open.pop(name, None)
             aqt.dialogs.markClosed(name)
+            memory.collect_soon(aqt.mw)
 
         if name not in self._open:
             window = self._open[name] = create()

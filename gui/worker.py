@@ -15,9 +15,11 @@ from anki.collection import Collection
 from aqt.main import AnkiQt
 
 from ..scheduler.errors import CancelledError, Progress
+from . import memory
 
 T = TypeVar("T")
 _UPDATES_A_SECOND = 10
+_LARGE_JOB = 0.1  # seconds
 _WORK_BETWEEN_PAUSES, _PAUSE = 0.005, 0.002  # seconds
 
 
@@ -140,5 +142,8 @@ class Worker:
 
     def _run(self) -> None:
         while (job := self._jobs.get()) and not self._stopped:
+            began = time.thread_time()
             job()
             del job  # or all that it worked on would stay in memory until the next
+            if time.thread_time() - began > _LARGE_JOB:
+                memory.trim()

@@ -25,23 +25,15 @@ _LATEST_ROWS = 32  # Anki can undo 30 steps
 
 
 class Difference(NamedTuple):
-    """Two logs' rows, from the first that differs."""
-
-    before: Log
-    after: Log
+    first_id: int | None  # of a row that came, went or changed
+    first_removed: int | None
 
     @classmethod
     def of(cls, before: Log, after: Log) -> Difference:
         common = len(before) if after is before else before.common_length(after)
-        return cls(before[common:], after[common:])
-
-    @property
-    def first_id(self) -> int | None:
-        return min((int(log.id[0]) for log in self if len(log)), default=None)
-
-    @property
-    def removed(self) -> Ints:
-        return self.before.id[find(self.after.id, self.before.id) < 0]
+        was, now = before.id[common:], after.id[common:]
+        first_id = min(was[:1].tolist() + now[:1].tolist(), default=None)
+        return cls(first_id, min(was[find(now, was) < 0][:1].tolist(), default=None))
 
 
 class LogFollower:
@@ -77,8 +69,10 @@ class LogFollower:
         if afresh or log.settled is not self.log.settled:
             context, afresh = read_context(col, progress), True
         else:
-            no_longer_future = log.recent.after(samples.context.horizon).until(context.horizon)
-            rows = Log.joined([*difference, no_longer_future])
+            parts = [log.recent.after(samples.context.horizon).until(context.horizon)]  # came true
+            if (first := difference.first_id) is not None:
+                parts += [self.log.recent.after(first - 1), log.recent.after(first - 1)]
+            rows = Log.joined(parts)
             if thorough or not (checked := self._with_cards(col, context, np.unique(rows.card))):
                 checked = read_context(col, progress)
                 afresh = self._reads_otherwise(checked)

@@ -1,6 +1,6 @@
 """Samples that are read from a copy of the log when they are needed.
 
-A history takes twice the memory of its log, so only the trends and the recent answers are kept.
+A history takes four times its log's memory, so only the trends and recent answers are kept.
 """
 
 from __future__ import annotations

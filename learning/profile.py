@@ -44,7 +44,7 @@ class Profile:
     def model_now(self, col: Collection, settings: Settings) -> Model:
         """Until the log has been read, it has the trends that were saved last."""
         if model := self.model:
-            return replace(model, settings=settings)
+            return model if model.settings == settings else replace(model, settings=settings)
         return Model(dict(self._trainer.networks), self._saved_trends, settings, rollover_hour(col))
 
     @cached_property
@@ -63,16 +63,19 @@ class Profile:
         follower, before = self.follower, self.follower.samples
         self._files.add_records(records)
         difference = follower.follow(col, settings, thorough=thorough, progress=progress)
-        if len(removed := difference.removed):
-            self._trainer.unlearn(int(removed[0]))
+        if difference.first_removed is not None:
+            self._trainer.unlearn(difference.first_removed)
         self.model = self._trainer.model(follower.samples)
         self._files.save_samples(follower.log, difference.first_id)
         if follower.samples is not before:
-            self.save_trends()
+            self._files.save_trends(self.model_for_tomorrow().trends)
         return self.model
 
-    def save_trends(self) -> None:
+    def close(self, records: Sequence[IntervalRecord]) -> None:
+        """It needs no collection."""
         if self.model:
+            self._files.add_records(records)
+            self._files.save_samples(self.follower.log, None)
             self._files.save_trends(self.model_for_tomorrow().trends)
 
     def rest(self) -> None:

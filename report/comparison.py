@@ -9,10 +9,10 @@ import numpy as np
 from ..collection.fsrs_optimiser import optimise_on
 from ..scheduler.errors import Progress
 from ..scheduler.evaluation import fsrs
-from ..scheduler.evaluation.holdout import relative_gain
+from ..scheduler.evaluation.holdout import MOST_TAUGHT, drawn_from, relative_gain
 from ..scheduler.history.answers import History
 from ..scheduler.networks.calibrated.likelihood import log_loss
-from ..scheduler.table import Floats, Ints, find, pick
+from ..scheduler.table import Bools, Floats, Ints, find, pick
 from .blocks import Block, counted, note, table, verdict
 from .source import Source
 
@@ -32,7 +32,8 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
             note(f"A comparison takes about {4 * FEWEST_LATER} reviews of cards with a whole log."),
         ]
     ours = log_loss(result.chances[whole], answers.passed[rows])
-    theirs = _best_fsrs_losses(source, result.earlier, rows, progress)
+    theirs = _best_fsrs_losses(source, result.is_earlier, rows, progress)
+    drawn = f"up to {MOST_TAUGHT:,} of " if result.is_earlier.sum() > MOST_TAUGHT else ""
     day, card = answers.day[rows], answers.card[rows]
     return [
         verdict(_finding(*relative_gain(ours=ours, theirs=theirs, day=day, card=card))),
@@ -44,7 +45,7 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
             ],
         ),
         note(
-            "Both learned from your answers before "
+            f"Both learned from {drawn}your answers before "
             f"{date.fromordinal(int(answers.day[rows].min()))} "
             f"and predicted the {counted(len(rows), 'review')} since. Anki's own optimiser trained "
             "FSRS, on all cards and on each preset, and its better result counts. "
@@ -61,21 +62,20 @@ def _finding(gain: float, margin: float) -> str:
     return f"{leader} predicts your memory better than {other}: its prediction error is {size}."
 
 
-def _best_fsrs_losses(source: Source, earlier: History, rows: Ints, progress: Progress) -> Floats:
-    history, hour = source.history, source.model.rollover_hour
+def _best_fsrs_losses(source: Source, is_earlier: Bools, rows: Ints, progress: Progress) -> Floats:
+    history, answers = source.history, source.history.answers
+    preset = pick(source.cards.preset, find(source.cards.id, answers.card))
 
-    def losses(training: History) -> Floats:
-        chances = fsrs.predict(optimise_on(training, hour, progress), history)
-        return log_loss(chances[rows], history.answers.passed[rows])
+    def losses(taught: Bools, tested: Ints) -> Floats:
+        parameters = optimise_on(drawn_from(history, taught), source.model.rollover_hour, progress)
+        theirs = answers.rows_of(np.unique(answers.card[tested]))
+        chances = fsrs.predict(parameters, History.of(answers[theirs]))
+        return log_loss(chances[theirs.searchsorted(tested)], answers.passed[tested])
 
-    together = losses(earlier)
+    together = losses(is_earlier, rows)
     by_preset = together.copy()
-    tested, taught = (
-        pick(source.cards.preset, find(source.cards.id, cards))
-        for cards in (history.answers.card[rows], earlier.answers.card)
-    )
-    for preset in np.unique(tested):
-        own = taught == preset
-        if not own.all() and earlier.answers.is_test[own].sum() >= _FEWEST_FOR_OWN_PARAMETERS:
-            by_preset[tested == preset] = losses(History.of(earlier.answers[own]))[tested == preset]
+    for one in np.unique(preset[rows]):
+        own, tested = is_earlier & (preset == one), preset[rows] == one
+        if (own != is_earlier).any() and answers.is_test[own].sum() >= _FEWEST_FOR_OWN_PARAMETERS:
+            by_preset[tested] = losses(own, rows[tested])
     return min(together, by_preset, key=np.sum)

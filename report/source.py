@@ -77,7 +77,7 @@ class Source:
     @cached_property
     def answers(self) -> Answers:
         """Those in scope."""
-        return self.history.answers[self.in_scope]
+        return self.history.answers[slice(None) if self.in_scope.all() else self.in_scope]
 
     @cached_property
     def habit(self) -> Habit:

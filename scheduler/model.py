@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Model:
     settings: Settings
     rollover_hour: int
 
-    @property
+    @cached_property
     def policy(self) -> Policy:
         kind = self.settings.network
         return POLICIES[kind](self.networks[kind], self.settings, self.trends)

@@ -25,6 +25,12 @@ class Table:
         vars(part).update({name: column[rows] for name, column in vars(self).items()})
         return part
 
+    def with_columns(self, **columns: Ints | Floats) -> Self:
+        """As `dataclasses.replace`, in a tenth of the time."""
+        changed = object.__new__(type(self))
+        vars(changed).update(vars(self), **columns)
+        return changed
+
     def blank(self, rows: int) -> Self:
         """A table with these columns, and so many rows that are still to be written."""
         columns = vars(self).items()
@@ -45,7 +51,7 @@ def find(sorted_keys: Ints, keys: Ints) -> Ints:
     """The position of each key among `sorted_keys`, or -1."""
     if not len(sorted_keys):
         return np.full(len(keys), -1)
-    position = np.minimum(sorted_keys.searchsorted(keys), len(sorted_keys) - 1)
+    position = sorted_keys[:-1].searchsorted(keys)
     return np.where(sorted_keys[position] == keys, position, -1)
 
 
@@ -73,4 +79,10 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
 
 def latest(flags: Bools) -> Ints:
     """For each row, the last row up to it whose flag is set."""
-    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), 0))
+    return np.maximum.accumulate(flags * np.arange(len(flags)))
+
+
+def within(values: Floats | float, least: Floats | float, most: Floats | float) -> Floats:
+    """As `np.clip`, whose checks take longer than its work on one card."""
+    clipped: Floats = np.minimum(np.maximum(values, least), most)
+    return clipped

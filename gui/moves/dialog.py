@@ -27,6 +27,7 @@ from ...scheduler.errors import InputError, Progress
 from ...scheduler.intervals.placing import Proposal
 from ...scheduler.model import Model
 from ...scheduler.settings import Settings
+from .. import memory
 from ..notices import show_message
 from ..session import Session
 from ..syncing import sync_first
@@ -160,6 +161,7 @@ class MoveDialog(QDialog):
             if plan.settings:
                 session.save(plan.settings)
                 mw.reset()
+            memory.collect_soon(mw)
             undo = " Edit → Undo takes that back." if outcome.moved else ""
             tooltip(f"Moved {counted(outcome.moved, 'card')}.{undo}", parent=mw)
 

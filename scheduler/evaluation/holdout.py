@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,11 +15,22 @@ from ..settings import Settings
 from ..table import Bools, Floats, Ints
 
 _LATER_SHARE, _MOST_LATER = 0.25, 20_000
+MOST_TAUGHT = 200_000  # answers; Anki's optimiser needs 70 MB for so many
+
+
+def drawn_from(history: History, chosen: Bools) -> History:
+    """The chosen answers, or if they are too many, those of some cards drawn at random."""
+    count = int(np.count_nonzero(chosen))
+    if count > MOST_TAUGHT:
+        drawn = np.random.default_rng(0).random(len(history.starts)) < MOST_TAUGHT / count
+        chosen = chosen & np.repeat(drawn, history.lengths)
+    part = History.of(history.answers[np.flatnonzero(chosen)])
+    return replace(part, left_out=count - len(part.answers))
 
 
 @dataclass(frozen=True)
 class Holdout:
-    earlier: History
+    is_earlier: Bools  # for each answer
     rows: Ints  # the later tests, in the whole history
     chances: Floats
 
@@ -38,11 +49,13 @@ class Holdout:
         tests = np.flatnonzero(answers.is_test & in_scope)
         later = min(int(len(tests) * _LATER_SHARE), _MOST_LATER)
         rows = np.sort(tests[np.argsort(answers.id[tests])][len(tests) - later :])
-        earlier = History.of(answers[answers.id < (answers.id[rows].min() if later else 0)])
+        is_earlier = answers.id < (answers.id[rows].min() if later else 0)
         start = shipped(Calibrated.kind)
         assert isinstance(start, Calibrated)
-        network = start.trained(earlier, settings, start=start, progress=progress)
-        return cls(earlier, rows, network.predict(history, rows, trends))
+        # The trends on a day tell only of the days before, so they give nothing away.
+        earlier = drawn_from(history, is_earlier)
+        network = start.trained(earlier, settings, start=start, trends=trends, progress=progress)
+        return cls(is_earlier, rows, network.predict(history, rows, trends))
 
 
 def relative_gain(*, ours: Floats, theirs: Floats, day: Ints, card: Ints) -> tuple[float, float]:

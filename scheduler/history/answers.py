@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -74,11 +74,14 @@ class MovedCards(Table):
     interval: Ints  # before the moves
 
 
+NONE_MOVED = MovedCards(*np.zeros((2, 0), np.int64))
+
+
 @dataclass(frozen=True, eq=False)
 class History:
     answers: Answers
     starts: Ints  # the rows at which a memory starts
-    moved: MovedCards = field(default_factory=lambda: MovedCards(*np.zeros((2, 0), np.int64)))
+    moved: MovedCards = NONE_MOVED
     disowned: int = 0  # answers left out, because their deck was reset
     left_out: int = 0  # answers of other cards, where this is a part
 

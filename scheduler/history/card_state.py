@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..grades import LOWEST_PASS
-from ..table import Bools, Floats, Ints, Table
+from ..table import Bools, Floats, Ints, Table, within
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +26,9 @@ class CardState(Table):
 
     @staticmethod
     def unseen(count: int) -> CardState:
-        zeros = CardState(*np.zeros((len(fields(CardState)), count), np.int64))
+        zeros = CardState(*np.zeros((len(CardState.__annotations__), count), np.int64))
         first = np.ones(count, bool)
-        return replace(zeros, first=first, in_review=~first, log_seconds=np.zeros(count))
+        return zeros.with_columns(first=first, in_review=~first, log_seconds=np.zeros(count))
 
     def after(self, grade: Ints, given: Ints, seconds: Floats | float = 0.0) -> CardState:
         """With one more answer counted, which gave so many days, or 0 for a step."""
@@ -52,10 +52,10 @@ class CardState(Table):
         gap = np.maximum(day - self.day, 0)
         # A card with no log is taken to be no more than due.
         gap = np.where(self.first, self.in_review * np.minimum(gap, self.interval), gap)
-        return replace(self, day=np.full(len(gap), day), gap=gap)
+        return self.with_columns(day=0 * gap + day, gap=gap)
 
 
 def log_duration(seconds: Floats | float) -> Floats:
     """0 where none was logged. A minute or more means that the person was away."""
-    logarithm: Floats = np.log(np.minimum(np.maximum(seconds, 0.5), 60)) * (seconds > 0)
+    logarithm: Floats = np.log(within(seconds, 0.5, 60)) * (seconds > 0)
     return logarithm

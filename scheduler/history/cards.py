@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -79,29 +79,31 @@ class CardsToday:
     def of(cls, cards: Cards, history: History, today: int) -> CardsToday:
         """From the log, so that no move of a card's date or interval changes it."""
         answers, rows = history.answers, history.last_row_of(cards.id)
-        moved = find(history.moved.id, cards.id)
-        stated = np.where(moved < 0, cards.interval, pick(history.moved.interval, moved))
+        stated = cards.interval
+        if len(history.moved):
+            moved = find(history.moved.id, cards.id)
+            stated = np.where(moved < 0, stated, pick(history.moved.interval, moved))
         # The log's end is missing if the card was answered later, and has outgrown it.
         dated_from = cards.due - cards.interval
         cut_short = cards.in_review & (pick(answers.day, rows) < dated_from) & (dated_from <= today)
-        cut_short &= has_outgrown_log(cards, history, rows, stated)
+        if cut_short.any():
+            cut_short &= has_outgrown_log(cards, history, rows, stated)
         rows = np.where(cards.is_new | cut_short, -1, rows)
 
-        interval = np.where(cards.is_new, 0, stated)  # where there is no log
-        as_left = replace(
-            CardState.unseen(len(cards)),
-            day=cards.due - interval,
-            in_review=cards.in_review & (interval > 0),
-            interval=interval,
-        )
         known = rows >= 0
         last = answers[rows[known]]
         # A step of a day or more is logged like an interval.
-        as_left.put(
-            known, last.after(last.grade, last.given * cards.in_review[known], last.seconds)
-        )
+        as_left = last.after(last.grade, last.given * cards.in_review[known], last.seconds)
+        if len(last) < len(cards):
+            interval, logged = np.where(cards.is_new, 0, stated), as_left
+            as_left = CardState.unseen(len(cards)).with_columns(
+                day=cards.due - interval,
+                in_review=cards.in_review & (interval > 0),
+                interval=interval,
+            )
+            as_left.put(known, logged)
         interval = np.maximum(as_left.interval, as_left.in_review * cards.uncut)
-        as_left = replace(as_left, deck=cards.deck, interval=interval)
+        as_left = as_left.with_columns(deck=cards.deck, interval=interval)
         return cls(rows, as_left, as_left.on(today))
 
 

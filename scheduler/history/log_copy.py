@@ -9,14 +9,26 @@ import numpy as np
 
 from ..table import Ints, find, pick, ranges
 from .days import now_ms
-from .log import LOWEST_ID, Log
+from .log import EMPTY_LOG, LOWEST_ID, Log
 
 RECENT_ROWS = 5000
 
 
+def _narrowed(log: Log) -> Log:
+    def narrow(column: Ints) -> Ints:
+        largest = max(int(column.max(initial=0)), -1 - int(column.min(initial=0)))
+        return column.astype(np.min_scalar_type(-1 - largest))
+
+    row_id, card, *others = vars(log).values()
+    return Log(row_id.copy(), card.copy(), *map(narrow, others))
+
+
 @dataclass(frozen=True, eq=False)
 class SettledLog:
-    """Rows that are not expected to change, with an index by card."""
+    """Rows that are not expected to change, with an index by card.
+
+    Each column is as narrow as its values allow. Joining a `Log` to another widens it again.
+    """
 
     log: Log
 
@@ -57,7 +69,7 @@ class LogCopy:
     @classmethod
     def of(cls, log: Log) -> LogCopy:
         cut = max(len(log.until(now_ms())) - RECENT_ROWS, 0)
-        return cls(SettledLog(log[:cut]), log[cut:])
+        return cls(SettledLog(_narrowed(log[:cut])), Log.joined([EMPTY_LOG, log[cut:]]))
 
     def __len__(self) -> int:
         return len(self.settled.log) + len(self.recent)

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
 
-from ..table import Bools, Ints, find, latest, pick, previous
+from ..table import Bools, Ints, Table, find, latest, pick, previous
+from .answers import NONE_MOVED, MovedCards
 from .days import days_of
 from .log import MANUAL, Log
 
@@ -16,11 +18,35 @@ _BURST_MS = 200  # rows this close together come from one operation
 _OLD_SET_DUE_DATE_UNTIL = date(2025, 1, 1).toordinal()
 
 
-def interval_before_moves(log: Log) -> Ints:
-    """At each move, the interval that the card had after its last answer, or 0 after a reset.
+@dataclass(frozen=True, eq=False)
+class AroundMoves(Table):
+    """What moves tell about each row of a log."""
 
-    `log` is grouped by card, and holds answers and moves only.
-    """
+    last_interval: Ints  # as it was before any moves just above
+    resets: Ints  # a count that rises at each
+    reset_since: Bools
+    disowned_on: Ints
+
+
+def read_moves(log: Log, day: Ints, reset_days: Ints | None) -> tuple[AroundMoves, MovedCards]:
+    """`log` is grouped by card, and holds answers and moves only."""
+    if log.button.all():
+        zeros = np.zeros(len(log), np.int64)
+        return AroundMoves(log.last_interval, zeros, zeros > 0, zeros), NONE_MOVED
+    is_move, unmoved, resets = log.is_move, _interval_before_moves(log), log.is_reset.cumsum()
+    after_move = previous(is_move) & (log.card == previous(log.card))
+    ends_in_move = is_move & (log.card != np.append(log.card[1:], log.card[-1:] + 1))
+    around = AroundMoves(
+        last_interval=np.where(after_move, previous(unmoved), log.last_interval),
+        resets=resets,
+        reset_since=resets != resets[log.card.searchsorted(log.card, "right") - 1],
+        disowned_on=_next_deck_reset(log, day, reset_days),
+    )
+    return around, MovedCards(log.card[ends_in_move], unmoved[ends_in_move])
+
+
+def _interval_before_moves(log: Log) -> Ints:
+    """At each move, the interval that the card had after its last answer, or 0 after a reset."""
     is_move = log.is_move
     continues = is_move & previous(is_move) & (log.card == previous(log.card))
     before = np.where(log.is_reset, 0, np.maximum(log.last_interval, 0))
@@ -33,10 +59,10 @@ def deck_reset_days(reset_days: Ints) -> Ints:
     return days[resets >= _FEWEST_IN_DECK_RESET]
 
 
-def next_deck_reset(log: Log, day: Ints, reset_days: Ints | None) -> Ints:
+def _next_deck_reset(log: Log, day: Ints, reset_days: Ints | None) -> Ints:
     """For each row, the day on which its card was next reset along with many others, or 0.
 
-    `log` is grouped by card. Where it is a part, `reset_days` are the whole log's.
+    Where `log` is a part, `reset_days` are the whole log's.
     """
     if len(resets := np.flatnonzero(log.is_reset)):
         reset_days = deck_reset_days(day[resets]) if reset_days is None else reset_days
@@ -54,8 +80,9 @@ def dated_by_hand(log: Log, cards: Ints, due: Ints, rollover_hour: int) -> Bools
     Anki 23.10 to 24.06 logged its own rescheduling as it logs Set Due Date. But it counted each
     interval from the card's last answer, even where that gave a day already past.
     """
-    rows = np.flatnonzero(log.is_answer | log.is_move)
-    rows = rows[np.isin(log.card[rows], log.card[log.kind == MANUAL])]
+    rows = np.flatnonzero(np.isin(log.card, log.card[log.kind == MANUAL]))
+    theirs = log[rows]
+    rows = rows[theirs.is_answer | theirs.is_move]
     rows = rows[log.card[rows].argsort(kind="stable")]
     if not len(rows):
         return np.zeros(len(cards), bool)

@@ -50,9 +50,13 @@ class MovingSums:
             values[still_open],
         )
 
-    def before(self, day: Ints, group: Ints | int = 0) -> Floats:
+    def before(self, day: Ints, group: Ints | None = None) -> Floats:
         """[query, value]"""
-        first_key = group % _GROUPS * _DAYS
-        position = self.keys.searchsorted(first_key + day) - 1
-        sums: Floats = self.sums[position * (self.keys[position] >= first_key)]
+        if group is None:
+            position = self.keys[1:].searchsorted(day)
+        else:
+            first_key = group % _GROUPS * _DAYS
+            position = self.keys[1:].searchsorted(first_key + day)
+            position *= self.keys[position] >= first_key
+        sums: Floats = self.sums.take(position, axis=0)
         return sums

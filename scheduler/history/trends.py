@@ -18,6 +18,7 @@ from .moving_sums import MovingSums
 
 _USUAL_RECALL = 0.87
 _USUAL_LOG_DURATION = 2.0  # about seven seconds
+_ALL_GRADES = np.ones((len(GRADES), 1))  # a product with it sums a short axis quickly
 _ANSWERS_AT_ONCE = 50_000  # bounds memory
 _PRIOR_ANSWERS = 20  # a short record is drawn toward a broader one by this many answers
 
@@ -73,14 +74,14 @@ class Trends:
 
     def at(self, state: CardState) -> TrendValues:
         overall = _recall(self.overall.before(state.day), _USUAL_RECALL)
-        log_seconds, timed = self.durations.before(state.day).T
+        durations = self.durations.before(state.day)
         grades = self.grades.before(state.day, _occasion(state.gap, state.first))
         return TrendValues(
             overall=overall,
             recent=_recall(self.recent.before(state.day), overall),
             in_deck=_recall(self.by_deck.before(state.day, state.deck), overall),
-            usual_log_duration=(log_seconds + _USUAL_LOG_DURATION) / (timed + 1),
-            grade_shares=(grades + 1) / (grades.sum(axis=1, keepdims=True) + 4),
+            usual_log_duration=(durations[:, 0] + _USUAL_LOG_DURATION) / (durations[:, 1] + 1),
+            grade_shares=(grades + 1) / (grades @ _ALL_GRADES + 4),
         )
 
 
@@ -90,7 +91,7 @@ def _one_hot(outcome: Ints, outcomes: int) -> Bools:
 
 
 def _recall(counts: Floats, prior: Floats | float) -> Floats:
-    failed, passed = counts.T
+    failed, passed = counts[:, 0], counts[:, 1]
     recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
     return recall
 

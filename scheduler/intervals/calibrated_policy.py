@@ -18,7 +18,7 @@ from ..history.cards import Cards
 from ..networks.calibrated.network import Calibrated
 from ..networks.network import Memory, Network
 from ..settings import Settings
-from ..table import Floats, Ints
+from ..table import Floats, Ints, within
 from .limits import HARD_RANGE, Limits
 from .policy import Policy
 
@@ -44,14 +44,14 @@ def usual_interval(before: CardState, grade: Ints, base: Floats) -> Floats:
     failed = grade < LOWEST_PASS
     grown = base * (1 + _GROWTH / (1 + base / _GROWTH_DAYS) ** _GROWTH_FADE)
     fresh = np.where(before.interval > 0, before.interval**_RELEARNT_POWER, _FIRST_DAYS)
-    usual = np.select([failed, before.in_review], [fresh, grown], np.maximum(grown, fresh))
+    usual = np.where(failed, fresh, np.where(before.in_review, grown, np.maximum(grown, fresh)))
     days: Floats = usual * _USUAL_BY_GRADE[grade]
     return days
 
 
 def correction(*, recall: Floats | float, desired: Floats | float) -> Floats:
     """What to multiply a delay by, if recall after it is `recall` and should be `desired`."""
-    factor: Floats = ((desired**-2 - 1) / (np.clip(recall, *_RECALL_RANGE) ** -2 - 1)) ** _STEP
+    factor: Floats = ((desired**-2 - 1) / (within(recall, *_RECALL_RANGE) ** -2 - 1)) ** _STEP
     return factor
 
 
@@ -95,16 +95,16 @@ class CalibratedPolicy(Policy):
         # An early review keeps the interval, and earns only its share of the growth.
         kept, share = (1 - limits.share) * limits.held, limits.share
         most = np.maximum((limits.good_cap - kept) / np.maximum(share * factor, _TINY), _LEAST_DAYS)
-        earned = share * softly_within(good, np.clip(least, _LEAST_DAYS, most), most)
+        earned = share * softly_within(good, within(least, _LEAST_DAYS, most), most)
 
         plain = kept + earned  # Good before its factor
         keeps = np.minimum(limits.held, HARD_RANGE[1] ** limits.spacing * plain)
         if self.grades[HARD] >= LOWEST_PASS:
-            hard = np.maximum(plain * np.clip(hard / good, *_HARD_SPACING), keeps)
-        easy = plain * (np.clip(easy / good, *_EASY_SPACING) * self.factors[EASY]) ** share
-        wanted: Floats = np.column_stack(
+            hard = np.maximum(plain * within(hard / good, *_HARD_SPACING), keeps)
+        easy = plain * (within(easy / good, *_EASY_SPACING) * self.factors[EASY]) ** share
+        wanted: Floats = np.array(
             [again * self.factors[AGAIN], hard * self.factors[HARD], kept + earned * factor, easy]
-        )
+        ).T
         return wanted
 
     def _recall(self, memory: Memory, days: Floats) -> Floats:
@@ -132,7 +132,7 @@ class CalibratedPolicy(Policy):
         ).days
         after = network.answer(before, last.state, last.grade, self.trends)
         recall = network.recall(after, days[np.arange(len(rows)), last.button]).mean()
-        level = np.clip(
+        level = within(
             correction(recall=recall, desired=_USUAL_RETENTION) ** _LEVEL_GAIN, *_LEVEL_RANGE
         )
         weight = len(rows) / (len(rows) + _LEVEL_DOUBT) * (_LEVEL_STEP if gradually else 1)

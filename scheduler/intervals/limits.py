@@ -12,7 +12,7 @@ import numpy as np
 from ..grades import AGAIN, EASY, GOOD, HARD
 from ..history.card_state import CardState
 from ..history.cards import USUAL_PACE, Cards
-from ..table import Bools, Floats, Ints, Table
+from ..table import Bools, Floats, Ints, Table, within
 
 MOST_GROWTH = 6.0
 LONGEST_FIRST = 10.0  # days, for Good at graduation
@@ -99,7 +99,7 @@ class Limits(Table):
         def bound(button: int, least: Floats | float, most: Floats) -> Floats:
             longest[:, button] = np.maximum(np.minimum(np.floor(most), self.maximum), 1)
             shortest[:, button] = np.minimum(np.maximum(np.ceil(least), 1), longest[:, button])
-            days: Floats = np.clip(
+            days: Floats = within(
                 np.rint(wanted[:, button]), shortest[:, button], longest[:, button]
             )
             return days

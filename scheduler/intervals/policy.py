@@ -17,7 +17,7 @@ from ..history.trends import Trends
 from ..networks.classic import Classic
 from ..networks.network import Memory, Network
 from ..settings import Settings
-from ..table import Floats, Ints
+from ..table import Floats, Ints, within
 from .exams import FINAL_DAYS, Curve, before_exam, sitting
 from .intervals import Intervals, seed_of
 from .limits import Limits
@@ -102,7 +102,7 @@ class Policy(ABC):
     def _within_limits(self, network_days: Floats, limits: Limits, retention: Floats) -> Intervals:
         wanted = self._wanted(network_days, limits, retention)
         shortest, longest = limits.ranges(wanted, self.factors, self.grades >= LOWEST_PASS)
-        days = np.clip(np.rint(wanted), shortest, longest).astype(np.int64)
+        days = within(np.rint(wanted), shortest, longest).astype(np.int64)
         return Intervals(network_days, wanted, days, shortest, longest, 0 * days, limits.spacing)
 
     @abstractmethod

@@ -67,6 +67,7 @@ class Classic(Network):
     kind = "classic"
     memory_width = len(_INPUTS)
     reads_trends = False
+    answers_per_batch = 1
     latest_per_update, drawn_per_update = _UPDATE_STEPS, 3000
     shapes: ClassVar = {
         "hidden": (len(_INPUTS), HIDDEN),

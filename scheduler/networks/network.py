@@ -39,6 +39,7 @@ class Network(ABC):
     shapes: ClassVar[dict[str, tuple[int, ...]]]
     memory_width: ClassVar[int]
     reads_trends: ClassVar[bool]
+    answers_per_batch: ClassVar[int]  # so many may wait before it is asked whether to train
     # A short update reads the cards of so many latest answers, and so many answers of others.
     latest_per_update: ClassVar[int]
     drawn_per_update: ClassVar[int]

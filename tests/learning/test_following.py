@@ -143,7 +143,7 @@ def test_an_answer_and_its_undo_touch_little_of_a_long_log(col, network):
         working = tracemalloc.get_traced_memory()[1] - held
     finally:
         tracemalloc.stop()
-    assert held < 1.6 * log_bytes
+    assert held < 0.9 * log_bytes
     assert working < 0.6 * log_bytes
 
 

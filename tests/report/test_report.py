@@ -15,6 +15,7 @@ from memaid.report.cost import cost
 from memaid.report.source import Source
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation import fsrs
+from memaid.scheduler.history.answers import History
 from memaid.scheduler.networks.calibrated.likelihood import log_loss
 from memaid.scheduler.settings import NETWORKS, Settings
 
@@ -66,7 +67,7 @@ def test_little_or_no_history_gives_a_page_that_says_so(col, cards, kind):
 def test_the_trial_scores_only_answers_later_than_all_it_learned_from(demo_col):
     source = source_of(demo_col, deck=(deck := demo_col.decks.id("Binary")))
     result, answers = source.holdout(no_progress), source.history.answers
-    assert result.earlier.answers.id.max() < answers.id[result.rows].min()
+    assert answers.id[result.is_earlier].max() < answers.id[result.rows].min()
     assert set(answers.deck[result.rows]) == {deck}
 
 
@@ -77,7 +78,9 @@ def test_the_verdict_names_the_model_with_the_lower_loss(demo_col, skill, words)
     """MemAid's chances are made FSRS's own, nudged toward or away from what happened."""
     source = source_of(demo_col)
     holdout, history = source.holdout(no_progress), source.history
-    optimised = fsrs.predict(optimise_on(holdout.earlier, 4), history)[holdout.rows]
+    optimised = fsrs.predict(
+        optimise_on(History.of(history.answers[holdout.is_earlier]), 4), history
+    )[holdout.rows]
     passed, noise = history.answers.passed[holdout.rows], np.random.default_rng(0).normal
     nudge = np.where(passed, -skill, skill) + noise(0, 0.01, len(passed))
     holdout.chances[:] = optimised ** np.exp(nudge)

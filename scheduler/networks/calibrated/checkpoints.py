@@ -37,6 +37,8 @@ class Checkpoints:
             Inputs.at(answers, answers.grade, trends),
             np.zeros((1, MEMBERS * MEMBER_WIDTH)),
         )
+        if len(inputs) < BLOCK:
+            return self._after(memory, inputs)
         so_far = sha1(inputs.inherited[:1].tobytes(), usedforsecurity=False)
         if len(self._memories) > _MOST_KEPT:
             self._memories.clear()

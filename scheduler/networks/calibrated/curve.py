@@ -19,13 +19,13 @@ class Curves:
     def __init__(self, strength: Floats, shape: Floats) -> None:
         self._strength = strength
         self._decay = FLATTEST + (1 - FLATTEST) * shape[:, :2]
-        self._weight = np.stack([shape[:, 2], 1 - shape[:, 2]], axis=1)
+        self._weight = np.concatenate([shape[:, 2:3], 1 - shape[:, 2:3]], axis=1)
         self._scale = np.expm1(_LN_ANCHOR / self._decay)
         self._rate = self._scale / strength[:, None]
         self._rate[:, 1] *= np.exp(SPREAD_OFFSET - SPREAD * shape[:, 3])
 
     def recall(self, days: Floats) -> Floats:
-        recall: Floats = self.recall_by_member(days).mean(axis=0)
+        recall: Floats = np.add.reduce(self.recall_by_member(days)) / len(self._strength)
         return recall
 
     def recall_by_member(self, days: Floats) -> Floats:

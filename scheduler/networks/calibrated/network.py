@@ -24,6 +24,7 @@ class Calibrated(Network):
     memory_width = recurrence.MEMBERS * replay.MEMBER_WIDTH
     curve_width = recurrence.MEMBERS * replay.CURVE_WIDTH
     reads_trends = True
+    answers_per_batch = 30
     latest_per_update, drawn_per_update = 3000, 40_000  # it is checked on the latest reviews
     layout: ClassVar[dict[str, Any]] = {
         "inputs": [{"name": name, "scaling": scaling} for name, scaling in SCALING.items()],
@@ -78,7 +79,7 @@ class Calibrated(Network):
         return chances
 
     def _wants_update(self, new_answers: int) -> bool:
-        return new_answers >= min(max(self.record.answers // 10, 30), 2000)
+        return new_answers >= min(max(self.record.answers // 10, self.answers_per_batch), 2000)
 
     def _fit(
         self,

@@ -16,6 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -88,19 +89,22 @@ def forward(
     to_gates, to_terms, limit = drive[:, :GATES], drive[:, GATES:-SHAPE], MOST_EARNED * gap
     recurrent, output = weights["recurrent"], weights["output"][:, :TERMS]
     strength, all_seen, strengths, kept = strength[:, None], [], [], []
+    # numpy converts a plain number afresh for each operation, which costs as much as one card's.
+    half, floor, three, most_kept, most_fresh, weakest, strongest = _constants(drive.dtype)
     for now in steps:
         if (cards := now.stop - now.start) < hidden.shape[2]:
             hidden, strength = hidden[:, :, :cards], strength[:, :, :cards]
-        last, scaled = strength, np.log(strength + 0.1) / 3
+        last, scaled = strength, np.log(strength + floor) / three
         before = np.concatenate([hidden, scaled], axis=1)
-        gates = np.tanh(to_gates[:, :, now] + recurrent @ before)
-        candidate = gates[:, UNITS:]
-        hidden = candidate + (0.5 + 0.5 * gates[:, :UNITS]) * (hidden - candidate)
+        gates = recurrent @ before
+        gates += to_gates[:, :, now]
+        candidate = np.tanh(gates, out=gates)[:, UNITS:]
+        hidden = candidate + (half + half * gates[:, :UNITS]) * (hidden - candidate)
         seen = hidden if dropout is None else hidden * dropout[:, :, :cards]
         seen = np.concatenate([seen, scaled], axis=1)
-        shares = _squash(to_terms[:, :, now] + output @ seen)
-        strength = MOST_KEPT * shares[:, :1] * last + shares[:, 1:2] * limit[now]
-        strength = np.minimum(strength + MOST_FRESH * shares[:, 2:] + WEAKEST, STRONGEST)
+        shares = half + half * np.tanh(to_terms[:, :, now] + output @ seen)
+        strength = most_kept * shares[:, :1] * last + shares[:, 1:2] * limit[now]
+        strength = np.minimum(strength + most_fresh * shares[:, 2:] + weakest, strongest)
         all_seen.append(seen)
         strengths.append(strength)
         kept.append((before, gates, shares, last))
@@ -164,6 +168,12 @@ def backward(
         "recurrent": d_drive[:, :GATES] @ _transposed(fed_back),
         "output": d_drive[:, GATES:] @ _transposed(run.seen),
     }
+
+
+@cache
+def _constants(precision: np.dtype) -> list[Floats]:
+    numbers = 0.5, 0.1, 3, MOST_KEPT, MOST_FRESH, WEAKEST, STRONGEST
+    return [np.array(number, precision) for number in numbers]
 
 
 def _squash(x: Floats) -> Floats:

@@ -24,13 +24,13 @@ def single_precision(weights: Weights) -> Weights:
 
 
 def advance(weights: Weights, memory: Memory, inputs: Inputs, steps: list[slice]) -> Memory:
-    """The memory after each of the packed answers, starting from `memory`."""
+    """The memory after each of the packed answers, starting from `memory`. Weights are single."""
     before, scaled, gap, inherited = (
         np.ascontiguousarray(array, np.float32)
         for array in (_by_member(memory), inputs.scaled.T, inputs.gap, inputs.inherited)
     )
     strength = before[:, UNITS] + inherited[: len(memory)]
-    run = forward(single_precision(weights), scaled, gap, steps, before[:, :UNITS], strength)
+    run = forward(weights, scaled, gap, steps, before[:, :UNITS], strength)
     after = np.concatenate([run.seen[:, :UNITS], run.strength[:, None], run.shape], axis=1)
     return after.reshape(MEMBERS * MEMBER_WIDTH, -1).T
 
@@ -67,7 +67,7 @@ def curve_of(memory: Memory) -> Floats:
 
 def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> Floats:
     """Each member's chance of recall at these answers, from its curve at the answer before."""
-    chances = np.empty((MEMBERS, len(rows)))
+    weights, chances = single_precision(weights), np.empty((MEMBERS, len(rows)))
     for first in range(0, len(rows), _ANSWERS_AT_ONCE):
         part = rows[first : first + _ANSWERS_AT_ONCE]
         memory = replay(weights, history, part - 1, trends)
