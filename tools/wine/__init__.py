@@ -1,0 +1,1 @@
+"""Runs the tests in Windows Python under Wine. See docs/windows.md."""
