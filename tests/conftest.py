@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import time
 
 import pytest
@@ -15,9 +16,11 @@ from memaid.scheduler.settings import Settings
 from harness.real_anki import RealAnki
 
 # Puts local time near 16:00, so that no test meets the day's rollover at 04:00.
-os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 16:+d}"
+# On Windows, Anki takes the zone from the system alone.
+if sys.platform != "win32":
+    os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 16:+d}"
+    time.tzset()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-time.tzset()
 
 
 @pytest.fixture

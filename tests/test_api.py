@@ -97,7 +97,7 @@ def test_it_starts_from_a_collection_with_its_options(demo_col, config, tmp_path
     scheduler.learn()
     scheduler.export(exported := tmp_path / "exported.json")
     main(["train", demo_col.path, "--output", str(trained := tmp_path / "trained.json")])
-    assert exported.read_text() == trained.read_text()
+    assert exported.read_text("utf-8") == trained.read_text("utf-8")
 
 
 def test_at_a_high_retention_its_own_intervals_grow_and_others_shrink():
@@ -117,7 +117,10 @@ def test_a_given_network_is_used_as_it_is(tmp_path):
     (second := Scheduler(network=str(path))).learn()
     assert np.array_equal(first.intervals([999], NOW), second.intervals([999], NOW))
     second.export(again := tmp_path / "again.json")
-    assert json.loads(again.read_text())["weights"] == json.loads(path.read_text())["weights"]
+    assert (
+        json.loads(again.read_text("utf-8"))["weights"]
+        == json.loads(path.read_text("utf-8"))["weights"]
+    )
 
 
 def test_a_classic_network_is_not_lost_to_its_first_few_answers(tmp_path):
@@ -196,7 +199,7 @@ def test_a_bad_argument_is_named_and_changes_nothing(call, words):
 
 
 def test_the_manuals_example_runs_without_anki(tmp_path):
-    example = (ROOT / "docs" / "python.md").read_text().split("```python")[1].split("```")[0]
+    example = (ROOT / "docs" / "python.md").read_text("utf-8").split("```python")[1].split("```")[0]
     script = f"import sys; sys.modules['anki'] = None\n{example}"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert read_network(tmp_path / "network.json").kind == "calibrated"

@@ -3,12 +3,12 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from cards import add_review
 from planning import intervals
+from systems import COMMAND
 
 from memaid.cli.main import main
 from memaid.scheduler.networks.network_file import read_network, shipped_path
@@ -98,7 +98,7 @@ def test_a_missing_collection_is_not_created(memaid, tmp_path):
 
 
 def test_a_collection_that_is_open_in_anki(col):
-    command = [Path(sys.executable).with_name("memaid"), "intervals", col.path]
+    command = [COMMAND, "intervals", col.path]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (1, "")
     assert done.stderr == "memaid: collection.anki2 is open in Anki. Close Anki and try again.\n"
@@ -109,7 +109,7 @@ def test_report_is_one_file_in_which_a_deck_name_stays_text(memaid, col, tmp_pat
     add_review(col, deck)
     col.close()
     assert memaid("report", col.path, "--deck", deck, "--output", page) == ""
-    html = page.read_text()
+    html = page.read_text("utf-8")
     assert "\\u003c/script>\\u003cimg src=x>" in html
     assert not re.search(r"<(img|link)|<script src", html)
     assert "no deck named" in memaid("report", col.path, "--deck", "Nope", "--output", page)
@@ -134,7 +134,7 @@ def test_fit(memaid, tmp_path):
         memaid("fit", table, "--trials", 100, "--json", "--plot", plot := tmp_path / "fit.svg")
     )
     assert (result["best"], round(result["power"]["b"], 4)) == ("exponential", -0.4979)
-    assert all(title in plot.read_text() for title in ("Plain", "Log-log", "Semi-log"))
+    assert all(title in plot.read_text("utf-8") for title in ("Plain", "Log-log", "Semi-log"))
     assert [row["nll"] for row in rows(memaid("fit", table, "--trials", 100))] == [
         "313.3652",
         "305.3056",

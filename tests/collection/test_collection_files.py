@@ -2,10 +2,8 @@
 
 import os
 import random
-import resource
 import sqlite3
 import subprocess
-import sys
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +12,7 @@ import pytest
 from anki.collection import Collection, ExportAnkiPackageOptions
 from anki.errors import DBError
 from cards import add_new, add_review, all_cards, set_options
+from systems import COMMAND, needs_a_file_size_limit
 
 from memaid.collection import unpacking
 from memaid.collection.presets import preset_of
@@ -186,10 +185,13 @@ def test_an_error_of_the_caller_is_not_blamed_on_the_file(exports):
         col.db.scalar("select nonsense")
 
 
+@needs_a_file_size_limit
 @pytest.mark.parametrize("name", ["plain.anki2", "legacy.colpkg", "modern.colpkg"])
 def test_a_disk_that_takes_no_more_is_not_blamed_on_the_file(exports, tmp_path, name):
+    import resource
+
     done = subprocess.run(
-        [Path(sys.executable).with_name("memaid"), "intervals", exports / name],
+        [COMMAND, "intervals", exports / name],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000)),
         env=os.environ | {"TMPDIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,

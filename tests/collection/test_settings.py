@@ -11,7 +11,7 @@ from memaid.scheduler.settings import Settings
 
 
 def test_config_file_holds_the_defaults():
-    assert json.loads((ROOT / "config.json").read_text()) == Settings().to_config()
+    assert json.loads((ROOT / "config.json").read_text("utf-8")) == Settings().to_config()
 
 
 def test_letter_case_and_partial_buttons():
@@ -70,7 +70,7 @@ def update(folder):
 
 def test_edits_to_the_config_file_outlive_updates_until_taken_back(addon_folder):
     config, path = ConfigFile(addon_folder), addon_folder / "config.json"
-    path.write_text(path.read_text().replace("0.9,", "0.8,"), encoding="utf-8-sig")
+    path.write_text(path.read_text("utf-8").replace("0.9,", "0.8,"), encoding="utf-8-sig")
     for _ in range(3):
         assert config.read() == Settings(desired_retention=0.8)
         update(addon_folder)
@@ -86,7 +86,7 @@ def test_a_config_file_that_holds_no_settings_is_refused_and_left_as_it_is(addon
     (addon_folder / "config.json").write_text(content)
     with pytest.raises(InputError, match=r"config\.json"):
         ConfigFile(addon_folder).read()
-    assert (addon_folder / "config.json").read_text() == content
+    assert (addon_folder / "config.json").read_text("utf-8") == content
 
 
 def test_settings_of_a_newer_release_are_refused(col):

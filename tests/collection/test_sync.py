@@ -113,7 +113,7 @@ import os, sys
 from anki.collection import Collection
 from test_sync import move_all
 move_all(Collection(sys.argv[1]))
-os.kill(os.getpid(), 9)
+os._exit(9)  # like a kill, it closes nothing
 """
 
 
@@ -135,7 +135,7 @@ def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
         desktop.col.close()
         command = [sys.executable, "-c", MOVE_AND_DIE, desktop.col.path]
         variables = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        assert subprocess.run(command, env=variables, check=False).returncode == -9
+        assert subprocess.run(command, env=variables, check=False).returncode == 9
         desktop.col.reopen()
     else:
         move_all(desktop.col)

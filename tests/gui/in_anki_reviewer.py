@@ -189,7 +189,7 @@ def an_error_falls_back_to_anki(anki):
     (message,) = anki.messages()
     assert "ZeroDivisionError" in message
     (log,) = anki.mw.addonManager.logs_folder("memaid_anki").iterdir()
-    assert "Traceback" in log.read_text()
+    assert "Traceback" in log.read_text("utf-8")
     session.decide = working
     press(anki, 3)
 

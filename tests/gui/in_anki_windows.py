@@ -140,9 +140,11 @@ def export_and_import(anki, folder, classic):
     anki.menu("Export Network", file=exported)
     anki.menu("Export Samples", file=samples)
     anki.learnt()
-    assert len(list(csv.DictReader(samples.read_text().splitlines()))) == len(log_ids(anki.col))
+    assert len(list(csv.DictReader(samples.read_text("utf-8").splitlines()))) == len(
+        log_ids(anki.col)
+    )
 
-    damaged.write_text(exported.read_text()[:5000])
+    damaged.write_text(exported.read_text("utf-8")[:5000])
     before = {path: path.read_bytes() for path in anki.session.learning.files.folder.iterdir()}
     anki.menu("Import Network", file=damaged)
     anki.learnt()
@@ -157,7 +159,7 @@ def export_and_import(anki, folder, classic):
         assert f"imported {kind} network" in anki.messages()[0]
         assert anki.session.settings.network == kind
         in_use = anki.session.model.networks[kind].weights["output"].tolist()
-        assert in_use == json.loads(path.read_text())["weights"]["output"]
+        assert in_use == json.loads(path.read_text("utf-8"))["weights"]["output"]
         assert len(list(anki.session.learning.files.folder.glob(f"{kind}-replaced-*"))) == 1
 
 

@@ -103,7 +103,7 @@ def test_settings_dialog(demo_anki):
 def test_export_and_import(demo_anki, demo_path, tmp_path):
     demo_anki.run(windows.export_and_import, tmp_path, shipped_path("classic"))
     main(["train", str(demo_path), "--output", str(trained := tmp_path / "trained.json")])
-    assert (tmp_path / "mine.json").read_text() == trained.read_text()
+    assert (tmp_path / "mine.json").read_text("utf-8") == trained.read_text("utf-8")
 
 
 def test_report(demo_anki):

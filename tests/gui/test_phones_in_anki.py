@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from harness.sync_server import running_server
 FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the clock by preloading a Linux library")
 @pytest.mark.skipif(not FAKETIME and not os.environ.get("CI"), reason="needs libfaketime")
 def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
     desktop, phone = demo_anki, RealAnki(tmp_path / "phone")

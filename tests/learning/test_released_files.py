@@ -24,7 +24,7 @@ from memaid.scheduler.history.reading import read_history
 from memaid.scheduler.history.trends import Trends
 
 RELEASED = Path(__file__).with_name("released")
-EXPECTED = json.loads((RELEASED / "expected.json").read_text())
+EXPECTED = json.loads((RELEASED / "expected.json").read_text("utf-8"))
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def test_its_samples_and_networks_open_and_predict_what_they_did(profile, col):
     model, history = profile.follow(col, DEFAULTS), profile.history()
     assert (len(log), [record.retention for record in profile.records.values()]) == (121, [0.88])
     for kind, network in model.networks.items():
-        stored = json.loads((RELEASED / "user_files" / f"{kind}.json").read_text())
+        stored = json.loads((RELEASED / "user_files" / f"{kind}.json").read_text("utf-8"))
         assert {name: w.tolist() for name, w in network.weights.items()} == stored["weights"]
     inputs = np.array([[10.0, 10, 2, 4], [100, 150, 5, 3]])
     assert model.networks["classic"].days(inputs) == pytest.approx(

@@ -2,11 +2,8 @@
 
 import csv
 import json
-import os
 import random
-import resource
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -18,6 +15,7 @@ import numpy as np
 import pytest
 from cards import add_review, answer_without_memaid, log_ids, log_row
 from planning import DEFAULTS, intervals, profile_for
+from systems import KILLED, bound_by_permissions, file_size_limit, needs_a_file_size_limit
 
 from memaid.learning.sample_csv import write_samples
 from memaid.learning.store import IntervalRecord, SampleStore
@@ -129,31 +127,25 @@ def test_files_of_a_newer_release_are_left_alone(col):
     assert set(told) == {"newer"}
 
 
-@contextmanager
 def full_disk(_folder):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    return file_size_limit(1000)
 
 
 @contextmanager
 def read_only(folder):
-    user = os.geteuid()
     for path in (folder, *folder.iterdir()):
         path.chmod(0o555)
-    os.seteuid(user or 65534)  # permissions do not bind root
     try:
-        yield
+        with bound_by_permissions():
+            yield
     finally:
-        os.seteuid(user)
         for path in (folder, *folder.iterdir()):
             path.chmod(0o755)
 
 
-@pytest.mark.parametrize("fault", [full_disk, read_only])
+@pytest.mark.parametrize(
+    "fault", [pytest.param(full_disk, marks=needs_a_file_size_limit), read_only]
+)
 def test_a_disk_that_refuses_stops_nothing_and_loses_nothing(col, fault):
     card, told = add_review(col), []
     profile = profile_for(col, CLASSIC, train=True, told=told)
@@ -193,12 +185,12 @@ for turn in range(1, 2000):
 def test_a_kill_during_a_write_leaves_whole_files(tmp_path):
     for delay in np.random.default_rng(0).uniform(0, 0.05, 8):
         with subprocess.Popen(
-            [sys.executable, "-c", WRITER, tmp_path], stdout=subprocess.PIPE
+            [sys.executable, "-c", WRITER, tmp_path], stdout=subprocess.PIPE, text=True
         ) as writer:
-            assert writer.stdout.readline() == b"written\n"
+            assert writer.stdout.readline() == "written\n"
             time.sleep(delay)
             writer.kill()
-        assert writer.returncode == -signal.SIGKILL
+        assert writer.returncode == KILLED
         log = SampleStore(tmp_path / "samples.sqlite").load()
         assert (len(log), len(set(log.card))) == (30_000, 1)
         assert read_network(tmp_path / "calibrated.json").kind == "calibrated"
@@ -236,7 +228,7 @@ def test_samples_as_csv(col, tmp_path):
         {choice.review_id: choice},
         DEFAULTS,
     )
-    first, second = csv.DictReader(path.read_text().splitlines())
+    first, second = csv.DictReader(path.read_text("utf-8").splitlines())
     assert (first["card_id"], first["classic_target"], first["network"]) == (str(card), "", "")
     expected = {"grade": "3", "elapsed": "10", "classic_target": "8.5", "network_days": "12.4"}
     assert expected.items() <= second.items()

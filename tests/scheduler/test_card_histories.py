@@ -15,6 +15,7 @@ from cards import (
     set_options,
 )
 from planning import decision, intervals, profile_for
+from systems import python_in_new_york
 
 from memaid.collection.presets import preset_of
 from memaid.collection.states import override
@@ -106,24 +107,21 @@ def test_a_mature_card_with_part_of_its_log_missing(col, settings, log):
     assert good > 365
 
 
-def test_days_follow_the_local_rollover_across_clock_changes(monkeypatch):
-    # The clocks go forward on 29 March and back on 25 October.
+def test_days_follow_the_local_rollover_across_clock_changes():
+    # The clocks go forward on 8 March and back on 1 November.
     times = [
-        "03-28 03:59",
-        "03-28 04:00",
-        "03-29 03:59",
-        "03-29 04:00",
-        "10-25 03:30",
-        "10-25 04:10",
+        "03-07 03:59",
+        "03-07 04:00",
+        "03-08 03:59",
+        "03-08 04:00",
+        "11-01 03:30",
+        "11-01 04:10",
     ]
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
-        time.tzset()
+    with python_in_new_york():
         ids = [int(datetime.fromisoformat(f"2026-{t}").timestamp() * 1000) for t in times]
         log = Log.from_rows([[when, 1, 3, 1, 1, 2500, 0, int(k > 0)] for k, when in enumerate(ids)])
         answers = read_history(Snapshot(log, log.id[:0], log.id[:0], 4), Settings()).answers
-    time.tzset()
-    assert answers.gap.tolist() == [0, 1, 0, 1, 209, 1]
+    assert answers.gap.tolist() == [0, 1, 0, 1, 237, 1]
 
 
 @both_networks

@@ -21,7 +21,7 @@ def test_the_documented_format_gives_the_same_output(kind, demo_col, tmp_path):
     log = demo_col.db.all(
         "select r.id, cid, did, ease, time from revlog r join cards c on cid = c.id order by r.id"
     )
-    file, network = json.loads(path.read_text()), profile.model.networks[kind]
+    file, network = json.loads(path.read_text("utf-8")), profile.model.networks[kind]
     for card, deck, interval in demo_col.db.all("select id, did, ivl from cards order by id")[
         ::150
     ]:
@@ -38,7 +38,7 @@ def test_the_documented_format_gives_the_same_output(kind, demo_col, tmp_path):
 
 
 def test_a_file_whose_formulas_are_worded_otherwise_opens(tmp_path):
-    document = json.loads(shipped_path("calibrated").read_text())
+    document = json.loads(shipped_path("calibrated").read_text("utf-8"))
     document["layers"][0], document["inputs"][0]["scaling"] = "squash is a sigmoid", "grade < 3"
     (path := tmp_path / "reworded.json").write_text(json.dumps(document))
     assert read_network(path).weights["bias"].tolist() == document["weights"]["bias"]
@@ -77,7 +77,7 @@ def with_weight(value):
     ],
 )
 def test_a_bad_file_names_the_cause(change, cause, tmp_path):
-    document = json.loads(shipped_path("classic").read_text())
+    document = json.loads(shipped_path("classic").read_text("utf-8"))
     change(document)
     (path := tmp_path / "bad.json").write_text(json.dumps(document))
     with pytest.raises(InputError, match=cause):

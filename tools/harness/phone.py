@@ -78,6 +78,6 @@ def _state(kind: str, interval: int) -> dict[str, Any]:
 def running_phone(file: Path) -> Iterator[Phone]:
     command = ["node", str(Path(__file__).with_suffix(".js")), str(file)]
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
     ) as node:
         yield Phone(node)

@@ -55,7 +55,7 @@ class RealAnki:
         return self.base / "addons21" / ADDON
 
     def run(self, scenario: Callable[..., Any], *arguments: Any, profile: str = PROFILE) -> Any:
-        with tempfile.TemporaryDirectory(prefix="anki-") as scratch:
+        with tempfile.TemporaryDirectory(prefix="anki-", ignore_cleanup_errors=True) as scratch:
             variables = offline_anki.environment(Path(scratch)) | dict(self.variables)
             variables |= dict.fromkeys(
                 ("XDG_RUNTIME_DIR", "XDG_DATA_HOME", "XDG_CACHE_HOME"), scratch
@@ -81,7 +81,7 @@ class RealAnki:
             command = [*self.python, "-P", "-m", "harness.real_anki", json.dumps(job, default=str)]
             for _attempt in range(3):
                 done = subprocess.run(
-                    command, env=variables, capture_output=True, text=True, check=False
+                    command, env=variables, capture_output=True, errors="replace", check=False
                 )
                 # libfaketime now and then crashes Anki as it starts, before anything is tested.
                 crashed = "FAKETIME" in variables and done.returncode == -signal.SIGSEGV

@@ -1,7 +1,7 @@
 """Anki's own sync server on 127.0.0.1, and collections that use it."""
 
 import os
-import socket
+import re
 import subprocess
 import sys
 import time
@@ -16,21 +16,24 @@ USERS = ("one", "two")
 
 @contextmanager
 def running_server(folder: Path, environment: Mapping[str, str] | None = None) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
     variables = {f"SYNC_USER{n}": f"{user}:secret" for n, user in enumerate(USERS, start=1)}
-    variables |= {"SYNC_HOST": "127.0.0.1", "SYNC_PORT": str(port), "SYNC_BASE": str(folder)}
-    variables |= environment or {}
+    # It picks its own port, for one picked here could be taken before it starts.
+    variables |= {"SYNC_HOST": "127.0.0.1", "SYNC_PORT": "0", "SYNC_BASE": str(folder)}
+    variables |= {"RUST_LOG": "anki=info", **(environment or {})}
     command = [sys.executable, "-m", "anki.syncserver"]
-    with subprocess.Popen(command, env=os.environ | variables, stdout=subprocess.DEVNULL) as server:
+    folder.mkdir(parents=True, exist_ok=True)
+    log = folder / "server.log"
+    with (
+        log.open("wb") as output,
+        subprocess.Popen(command, env=os.environ | variables, stdout=output) as server,
+    ):
         try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
+            deadline = time.monotonic() + 60
+            while not (address := re.search(rb"127\.0\.0\.1:\d+(?=\D)", log.read_bytes())):
+                if server.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"Anki's sync server did not start: {log.read_bytes()!r}")
                 time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/"
+            yield f"http://{address[0].decode()}/"
         finally:
             server.kill()
 
