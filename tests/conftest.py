@@ -23,6 +23,18 @@ if sys.platform != "win32":
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-web-view", action="store_true", help="skip each test that opens Anki's main window"
+    )
+
+
+@pytest.fixture(autouse=True)
+def _skip_at_the_main_window(request, monkeypatch):
+    if request.config.getoption("--no-web-view"):
+        monkeypatch.setattr(RealAnki, "run", lambda *_, **__: pytest.skip("needs a web view"))
+
+
 @pytest.fixture
 def col(tmp_path):
     collection = Collection(str(tmp_path / "collection.anki2"))

@@ -19,7 +19,7 @@ def main() -> int:
         try:
             set_up(sandbox)
             print(f"Testing under Wine, in the time zone {sandbox.zone}", flush=True)
-            options = ("-ra", "-o", r"cache_dir=C:\pytest-cache")
+            options = ("--no-web-view", "-ra", "-o", r"cache_dir=C:\pytest-cache")
             sandbox.run(PYTHON, "-m", "pytest", *options, *sys.argv[1:])
         except subprocess.CalledProcessError as error:  # the program has said why
             return error.returncode

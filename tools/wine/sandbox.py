@@ -25,15 +25,15 @@ _VARIABLES = {
     "USER": _USER,
     "PATH": "/usr/bin",
     "LC_ALL": "C.UTF-8",
-    "TMPDIR": "/tmp",
     "XDG_RUNTIME_DIR": "/tmp",
     "WINEDEBUG": "-all",
     # Wine must not fetch Mono and Gecko, and numpy needs Microsoft's C library.
     "WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b",
     "WINEPATH": r"Z:\cache\python;Z:\cache\python\Library\bin",
 }
-# Windows Python would misread these, or be spared its own encoding by them.
-_LEFT_OUT = ("TZ", "PYTHON", "DISPLAY", "WAYLAND_DISPLAY", "WINE")
+# Windows Python would misread these, or be spared its own encoding by them. TMPDIR makes
+# Debian's Wine abort.
+_LEFT_OUT = ("TZ", "PYTHON", "DISPLAY", "WAYLAND_DISPLAY", "WINE", "TMP", "TEMP")
 # Wine's server saves the registry as it stops.
 _RUN_AND_STOP = 'wine "$@"; status=$?; wineserver --kill; wineserver --wait; exit $status'
 
