@@ -6,9 +6,12 @@ import os
 import uuid
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..scheduler.errors import InputError
+
+if TYPE_CHECKING:
+    from aqt.addons import AddonManager
 
 
 def environment(scratch: Path) -> dict[str, str]:
@@ -45,14 +48,20 @@ def create_profile(base: Path, name: str) -> Path:
     return Path(profiles.collectionPath())
 
 
-def install(base: Path, addon: Path) -> None:
-    """Through Anki's own installer, which needs nothing of a main window but its folder."""
-    from aqt.addons import AddonManager, InstallOk
+def addon_manager(base: Path) -> AddonManager:
+    """Anki's own installer, which needs nothing of a main window but its folder."""
+    from aqt.addons import AddonManager
     from aqt.profiles import ProfileManager
 
     manager = AddonManager.__new__(AddonManager)
     manager.mw = cast(Any, SimpleNamespace(pm=ProfileManager(base)))
-    result = manager.install(str(addon))
+    return manager
+
+
+def install(base: Path, addon: Path) -> None:
+    from aqt.addons import InstallOk
+
+    result = addon_manager(base).install(str(addon))
     if not isinstance(result, InstallOk) or not result.compatible:
         raise InputError(f"Anki did not install {addon.name}: {result}")
 

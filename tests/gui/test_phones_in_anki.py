@@ -1,13 +1,11 @@
 """Two real Ankis and Anki's sync server. Days pass for all three through libfaketime."""
 
-import os
 import re
-import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import in_anki_phones as scenarios
 import pytest
+from systems import FAKETIME, needs_libfaketime
 
 from memaid.cli import offline_anki
 from memaid.scheduler.history.days import now_ms
@@ -15,11 +13,8 @@ from memaid.scheduler.history.days import now_ms
 from harness.real_anki import RealAnki
 from harness.sync_server import running_server
 
-FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 
-
-@pytest.mark.skipif(sys.platform != "linux", reason="moves the clock by preloading a Linux library")
-@pytest.mark.skipif(not FAKETIME and not os.environ.get("CI"), reason="needs libfaketime")
+@needs_libfaketime
 def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
     desktop, phone = demo_anki, RealAnki(tmp_path / "phone")
     offline_anki.create_profile(phone.base, "test")

@@ -1,22 +1,48 @@
 """What differs between Linux, macOS and Windows."""
 
 import ctypes
+import json
 import os
 import shutil
+import subprocess
 import sys
 import sysconfig
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
 WINDOWS = sys.platform == "win32"
 COMMAND = shutil.which("memaid", path=sysconfig.get_path("scripts"))
 KILLED = 1 if WINDOWS else -9  # the exit status after Popen.kill
+FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
+# Windows' Western code page has the first letter with an accent, and lacks the others.
+AWKWARD_NAME = "Zoë Łukasz 山田 #1 100%"
+_CALL = """
+import importlib, json, sys
+module, function, arguments = json.loads(sys.argv[1])
+print("\\n" + json.dumps(getattr(importlib.import_module(module), function)(*arguments)))
+"""
 
 needs_a_file_size_limit = pytest.mark.skipif(
     WINDOWS, reason="Windows has no limit on file size to stand in for a full disk"
 )
+# On Linux, continuous integration must not lose these tests unnoticed.
+needs_libfaketime = pytest.mark.skipif(
+    sys.platform != "linux" or not (FAKETIME or os.environ.get("CI")),
+    reason="moves the clock with libfaketime, on Linux",
+)
+
+
+def in_a_new_python(function, *arguments, **variables):
+    """With these environment variables. Arguments and result travel as JSON."""
+    call = json.dumps([function.__module__, function.__name__, arguments], default=str)
+    printed = subprocess.check_output(
+        [sys.executable, "-P", "-c", _CALL, call],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | variables,
+    )
+    return json.loads(printed.splitlines()[-1])
 
 
 @contextmanager
