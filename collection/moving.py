@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from anki.cards import Card, CardId
+from anki.cards import BackendCard, CardId
 from anki.collection import Collection, OpChanges
 from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 from anki.errors import NotFoundError
@@ -13,6 +13,7 @@ from ..scheduler.errors import Progress, no_progress
 from ..scheduler.intervals.placing import Proposal
 from .cards import day_zero
 from .marker import Note, marked
+from .private_api import stored_card
 from .review_log import study_day
 from .yielding_writes import prepare_yielding_writes, update_cards_yielding
 
@@ -67,18 +68,19 @@ def move_cards(
 
 def _moved_card(
     col: Collection, card_id: CardId, old_due: int, answers: int, due: int, *note: int
-) -> Card | None:
+) -> BackendCard | None:
     try:
-        card = col.get_card(card_id)
+        card = stored_card(col, card_id)
     except NotFoundError:
         return None
-    if card.type != CARD_TYPE_REV or card.queue == QUEUE_TYPE_SUSPENDED or card.reps != answers:
+    if card.ctype != CARD_TYPE_REV or card.queue == QUEUE_TYPE_SUSPENDED or card.reps != answers:
         return None
-    if (card.odue if card.odid and card.odue else card.due) != old_due:
+    is_filtered = card.original_deck_id
+    if ((is_filtered and card.original_due) or card.due) != old_due:
         return None
-    if card.odid:
-        card.odue = max(due, 1)  # `due` is its place in the filtered deck, and 0 means unset
+    if is_filtered:
+        card.original_due = max(due, 1)  # `due` is its place in that deck, and 0 means unset
     else:
         card.due = due
-    card.custom_data = marked(card.custom_data, card.reps, Note(*note))
+    card.custom_data = marked(card.custom_data, answers, Note(*note))
     return card

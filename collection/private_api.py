@@ -1,9 +1,10 @@
-"""The calls for which Anki has no public form. Its own interface makes each of them."""
+"""The calls for which Anki has no public form, or a slow one. Anki itself makes each of them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from anki._backend import RustBackend
-from anki.cards import CardId
+from anki.cards import BackendCard, CardId
 from anki.collection import Collection
 from anki.scheduler_pb2 import SchedulingStates
 
@@ -11,6 +12,16 @@ from anki.scheduler_pb2 import SchedulingStates
 def scheduling_states(col: Collection, card: CardId) -> SchedulingStates:
     """What Anki's four buttons would do to a card that need not be due."""
     return col._backend.get_scheduling_states(card)
+
+
+def stored_card(col: Collection, card: CardId) -> BackendCard:
+    """As `col.get_card`, without the copy into a Python object, which takes twice as long again."""
+    return col._backend.get_card(card)
+
+
+def update_stored_cards(col: Collection, cards: Sequence[BackendCard]) -> None:
+    """As `col.update_cards`, without the copy back."""
+    col._backend.update_cards(cards=cards, skip_undo_entry=False)
 
 
 def optimised_fsrs_parameters(col: Collection, search: str) -> list[float]:

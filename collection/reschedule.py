@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +11,15 @@ from anki.collection import Collection
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards
-from ..scheduler.history.log import Snapshot
+from ..scheduler.history.log import Log, Snapshot
 from ..scheduler.history.manual_rows import dated_by_hand
 from ..scheduler.intervals.due_day import days_in
 from ..scheduler.intervals.placing import Proposal, place
-from ..scheduler.intervals.reschedule import replayable, reschedule_targets
+from ..scheduler.intervals.reschedule import reschedule_targets
 from ..scheduler.intervals.workload import Workload
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
-from ..scheduler.table import Bools, pick
+from ..scheduler.table import Bools, Ints
 from .cards import read_cards
 from .marker import dated_elsewhere
 from .presets import with_subdecks
@@ -36,7 +36,7 @@ class Scope:
 def plan_reschedule(
     col: Collection,
     model: Model,
-    history: History,
+    history_of: Callable[[Ints], History],
     snapshot: Snapshot,
     *,
     scope: Scope,
@@ -44,13 +44,13 @@ def plan_reschedule(
 ) -> Proposal:
     settings, today = model.settings, model.today()
     cards = read_cards(col, settings, today, progress)  # all, since all add to the load
-    chosen = _in_scope(col, cards, history, model, scope) & movable(cards, snapshot)
-    chosen &= replayable(cards, history, snapshot, today)
+    chosen = _in_scope(col, cards, snapshot.past, model, scope) & movable(cards, snapshot)
     workload = Workload(cards, today, days_in(settings.days_off))
     targets = reschedule_targets(
         model.policy,
         model.predictor,
-        history,
+        history_of,
+        snapshot,
         cards,
         chosen=chosen,
         workload=workload,
@@ -74,14 +74,14 @@ def in_deck(col: Collection, cards: Cards, settings: Settings, deck: int | None)
     return ours if deck is None else ours & np.isin(cards.deck, with_subdecks(col, (deck,)))
 
 
-def _in_scope(col: Collection, cards: Cards, history: History, model: Model, scope: Scope) -> Bools:
+def _in_scope(col: Collection, cards: Cards, log: Log, model: Model, scope: Scope) -> Bools:
     chosen = in_deck(col, cards, model.settings, scope.deck) & cards.in_review
     if scope.cards is not None:
         chosen &= np.isin(cards.id, scope.cards)
     if scope.not_yet_due:
         chosen &= cards.due > model.today()
     if scope.answered_elsewhere_since is not None:
-        last_answer = pick(history.answers.id, history.last_row_of(cards.id))
-        chosen &= last_answer >= scope.answered_elsewhere_since
+        lately = log.after(scope.answered_elsewhere_since - 1)
+        chosen &= np.isin(cards.id, lately.card[lately.is_answer])
         chosen &= np.isin(cards.id, dated_elsewhere(col, cards.id[chosen].tolist()))
     return chosen

@@ -2,18 +2,20 @@
 
 A sync keeps the whole card with the later stamp, and Anki stamps each write with the present
 time. SQL that put an old stamp back would clear undo, and a kill could come before it. So a
-trigger does that within Anki's own write. It is temporary: it lives in the open connection, and
-never in the collection's file.
+trigger stands in for Anki's own write, and stores only the date, the data and an old stamp. It is
+temporary: it lives in the open connection, and never in the collection's file.
 """
 
 import random
 from collections.abc import Sequence
 
-from anki.cards import Card
+from anki.cards import BackendCard
 from anki.collection import Collection
 
+from .private_api import update_stored_cards
+
 _TRIGGER = "memaid_yielding_write"
-_SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, which takes it out again
+_SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, and is never stored
 
 
 def prepare_yielding_writes(col: Collection) -> None:
@@ -25,13 +27,15 @@ def prepare_yielding_writes(col: Collection) -> None:
         # its own. A card with an unsynced edit of its own keeps that edit's stamp.
         stamp = f"iif(old.usn = -1, old.mod, old.mod - {random.randint(1, 3600)})"
         col.db.execute(
-            f"create temp trigger {_TRIGGER} after update on main.cards when new.left = {_SIGNAL}"
-            f" begin update cards set mod = {stamp}, left = old.left where id = new.id; end"
+            f"create temp trigger {_TRIGGER} before update on main.cards"
+            f" when new.left = {_SIGNAL} begin update cards set due = new.due, odue = new.odue,"
+            f" data = new.data, usn = new.usn, mod = {stamp} where id = old.id;"
+            " select raise(ignore); end"
         )
 
 
-def update_cards_yielding(col: Collection, cards: Sequence[Card]) -> None:
+def update_cards_yielding(col: Collection, cards: Sequence[BackendCard]) -> None:
     """Undoable, like `update_cards`. Call `prepare_yielding_writes` before the undo step begins."""
     for card in cards:
-        card.left = _SIGNAL
-    col.update_cards(cards)
+        card.remaining_steps = _SIGNAL
+    update_stored_cards(col, cards)

@@ -85,6 +85,7 @@ class ReportWindow(_PageWindow):
         self._typing.stop()
         self._reading.cancel()
         self._worker.stop()
+        self._source = None  # Qt deletes the window later
 
     def _start(self) -> None:
         cancel, self._source = self._reading.start(), None

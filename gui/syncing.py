@@ -11,7 +11,7 @@ from aqt.operations import CollectionOp
 from aqt.utils import tooltip
 
 from ..collection.moving import Outcome, move_cards
-from ..collection.reschedule import Scope, plan_reschedule
+from ..collection.reschedule import Scope
 from ..collection.sql import database
 from ..learning.profile import Profile
 from ..report.blocks import counted
@@ -61,14 +61,7 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     progress = session.learning.worker.progress(gently=True)
 
     def plan(profile: Profile, model: Model) -> Proposal:
-        return plan_reschedule(
-            session.col,
-            model,
-            profile.history(),
-            profile.follower.snapshot,
-            scope=scope,
-            progress=progress,
-        )
+        return profile.plan_reschedule(session.col, model, scope, progress)
 
     def done(outcome: Outcome) -> None:
         session.record.remember(synced=stamp)

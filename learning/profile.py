@@ -9,10 +9,12 @@ from pathlib import Path
 
 from anki.collection import Collection
 
+from ..collection.reschedule import Scope, plan_reschedule
 from ..collection.review_log import rollover_hour
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answers import History
 from ..scheduler.history.trends import Trends
+from ..scheduler.intervals.placing import Proposal
 from ..scheduler.model import Model
 from ..scheduler.networks.network import Network
 from ..scheduler.settings import Settings
@@ -97,6 +99,12 @@ class Profile:
 
     def history(self) -> History:
         return self.follower.samples.history()
+
+    def plan_reschedule(
+        self, col: Collection, model: Model, scope: Scope, progress: Progress = no_progress
+    ) -> Proposal:
+        history_of, snapshot = self.follower.samples.history_of, self.follower.snapshot
+        return plan_reschedule(col, model, history_of, snapshot, scope=scope, progress=progress)
 
     def train(self, progress_for: ProgressFor = lambda _: no_progress) -> None:
         self._trainer.train(self.follower.samples, progress_for)

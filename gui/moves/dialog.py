@@ -123,12 +123,11 @@ class MoveDialog(QDialog):
         progress = learning.worker.progress(
             lambda share: self._bar.setValue(round(100 * share)), cancel
         )
-        # The dialog is modal, so after the first look the log stays as it is.
         learning.run(
             lambda profile, model: planner(profile, model, progress),
             self._show,
             self._refuse,
-            thorough=self._plan is None,
+            thorough=False,
             cancel=cancel,
         )
 

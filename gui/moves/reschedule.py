@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from aqt.qt import QCheckBox, qconnect
 
-from ...collection.reschedule import Scope, plan_reschedule
+from ...collection.reschedule import Scope
 from ...learning.profile import Profile
 from ...report.blocks import counted
 from ...report.move_preview import preview
@@ -27,9 +27,8 @@ class RescheduleDialog(MoveDialog):
         purpose = "Gives each card the day that MemAid would have chosen at its last answer."
         super().__init__(session, title="Reschedule", verb="Reschedule", purpose=purpose)
         self._selection: Sequence[int] | None = None
-        self._proposals: dict[
-            tuple[object, ...], Proposal
-        ] = {}  # the latest; the period is not in it
+        # Only the latest is kept. The period is not part of it.
+        self._proposals: dict[tuple[object, ...], Proposal] = {}
         self.scope = deck_chooser(session.col)
         self.elsewhere = QCheckBox("Only cards last answered without MemAid, such as on a phone")
         self.period = whole_number(14, 365, self.replan, " days")
@@ -51,12 +50,8 @@ class RescheduleDialog(MoveDialog):
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             if (key := (scope.deck, since)) not in self._proposals:
-                history, snapshot = profile.history(), profile.follower.snapshot
-                self._proposals = {
-                    key: plan_reschedule(
-                        self.session.col, model, history, snapshot, scope=scope, progress=progress
-                    )
-                }
+                col = self.session.col
+                self._proposals = {key: profile.plan_reschedule(col, model, scope, progress)}
             proposal = self._proposals[key]
             return Plan(proposal, *preview(proposal, period), period)
 

@@ -147,16 +147,17 @@ class Calendar:
         answered, ideal, _, _, seed, siblings, _, power = request
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
-
-        def cost(interval: int) -> float:
+        chosen, lightest = 0, math.inf
+        for interval in candidates:
             day = answered + interval
-            tilt: float = ((interval - waited or 1) / usual_wait) ** power
-            busy = (load.get(day, 0) * tilt + _EMPTY_DAY + _noise(seed, day)) / self.capacity(day)
-            for sibling in siblings:
-                busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
-            return busy
-
-        return min(candidates, key=cost)
+            busy = load.get(day, 0) * ((interval - waited or 1) / usual_wait) ** power + _EMPTY_DAY
+            if busy < lightest:  # all that follows can only add to it
+                busy = (busy + _noise(seed, day)) / self.capacity(day)
+                for sibling in siblings:
+                    busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
+                if busy < lightest:
+                    chosen, lightest = interval, busy
+        return chosen
 
     def request_for(self, button: int, buttons: Buttons) -> DayRequest:
         """A button keeps clear of every day that its neighbour could get. So they stay apart

@@ -6,8 +6,10 @@ So applying the result and asking again moves nothing.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +18,7 @@ from ..history.answers import History
 from ..history.cards import Cards, CardsToday, has_outgrown_log
 from ..history.log import REVIEW, Snapshot
 from ..networks.calibrated.network import Calibrated
-from ..table import Bools, Ints, find
+from ..table import Bools, Floats, Ints, find
 from .due_day import Calendar, DayRequest
 from .intervals import Intervals
 from .placing import Targets
@@ -26,7 +28,15 @@ from .workload import Workload
 _CARDS_AT_ONCE = 4000
 
 
-def replayable(cards: Cards, history: History, snapshot: Snapshot, today: int) -> Bools:
+class _LastAnswers(NamedTuple):
+    card: Ints  # positions among all cards
+    day: Ints
+    button: Ints
+    intervals: Intervals
+    recall: Floats  # today
+
+
+def _replayable(cards: Cards, history: History, snapshot: Snapshot, today: int) -> Bools:
     """Whether the log tells all that was known at each card's last answer."""
     rows = CardsToday.of(cards, history, today).last_rows
     known: Bools = rows >= 0
@@ -47,55 +57,55 @@ def replayable(cards: Cards, history: History, snapshot: Snapshot, today: int) -
 def reschedule_targets(
     policy: Policy,
     predictor: Calibrated,
-    history: History,
+    history_of: Callable[[Ints], History],
+    snapshot: Snapshot,
     cards: Cards,
     *,
     chosen: Bools,
     workload: Workload,
     progress: Progress = no_progress,
 ) -> Targets:
-    """Only `chosen` cards may move, and they must be `replayable`."""
-    movable, last_rows = np.flatnonzero(chosen), history.last_row_of(cards.id)
+    """Only `chosen` cards may move, and only their histories are read."""
+    today, movable = workload.today, np.flatnonzero(chosen)
     parts = [movable[k : k + _CARDS_AT_ONCE] for k in range(0, len(movable), _CARDS_AT_ONCE)]
 
-    def as_last_answered(part: Ints) -> Intervals:
-        last = history.answers[last_rows[part]]
-        before = history.row_before(last_rows[part])
-        memory = policy.network.remember(history, before, policy.trends)
+    def replay(part: Ints) -> _LastAnswers:
+        history = history_of(cards.id[part])
+        part = part[_replayable(cards[part], history, snapshot, today)]
+        rows, trends = history.last_row_of(cards.id[part]), policy.trends
+        last, before = history.answers[rows], history.row_before(rows)
+        memory = policy.network.remember(history, before, trends)
         then = replace(cards[part], pace=cards.earlier_pace[part])
         state = replace(
             last.state, interval=np.maximum(last.interval, last.in_review * then.earlier_uncut)
         )
-        return policy.intervals(memory, state, then, last.button)
+        intervals = policy.intervals(memory, state, then, last.button)
+        if predictor is not policy.network:
+            memory = predictor.remember(history, before, trends)
+        after = predictor.answer(memory, last, last.grade, trends) if len(part) else memory
+        recall = predictor.recall(after, today - last.day)
+        return _LastAnswers(part, last.day, last.button, intervals, recall)
 
-    requests, overdue = {}, []
+    considered, requests, overdue = 0, {}, {}
     pool = ThreadPoolExecutor(2)  # numpy lets threads run side by side
     try:
-        for done, intervals in enumerate(pool.map(as_last_answered, parts)):
+        for done, last in enumerate(pool.map(replay, parts)):
             progress(done / len(parts))
-            part, rows = parts[done], last_rows[parts[done]]
-            offered = intervals.buttons(history.answers.day[rows], cards[part])
-            pressed = history.answers.button[rows].tolist()
-            for card, button, buttons in zip(part.tolist(), pressed, offered, strict=True):
-                calendar, given = workload.calendar(card), workload.due[card] - buttons.answered
-                request = calendar.request_for(button, buttons)
-                if buttons.answered + given >= calendar.today and given in calendar.candidates(
-                    request
-                ):
+            considered += len(last.card)
+            offered = last.intervals.buttons(last.day, cards[last.card])
+            columns = (column.tolist() for column in (last.card, last.button, last.recall))
+            for card, button, recall, buttons in zip(*columns, offered, strict=True):
+                calendar, due = workload.calendar(card), workload.due[card]
+                request, given = calendar.request_for(button, buttons), due - buttons.answered
+                if due >= today and given in calendar.candidates(request):
                     continue
                 if (remaining := _still_to_come(request, calendar)) is None:
-                    overdue.append(card)
-                elif given not in calendar.candidates(remaining):
+                    overdue[card] = recall
+                elif due < today or given not in calendar.candidates(remaining):
                     requests[card] = remaining
     finally:
         pool.shutdown(cancel_futures=True)
-
-    backlog = np.array(overdue, np.int64)
-    waited = workload.today - history.answers.day[last_rows[backlog]]
-    recall = predictor.recall(
-        predictor.remember(history, last_rows[backlog], policy.trends), waited
-    )
-    return Targets(len(movable), requests, backlog[recall.argsort(kind="stable")])
+    return Targets(considered, requests, np.array(sorted(overdue, key=overdue.__getitem__), int))
 
 
 def _still_to_come(request: DayRequest, calendar: Calendar) -> DayRequest | None:

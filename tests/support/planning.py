@@ -6,7 +6,6 @@ from cards import answer_without_memaid
 
 from memaid.collection.answering import decide
 from memaid.collection.moves import Mover
-from memaid.collection.reschedule import plan_reschedule
 from memaid.collection.states import override
 from memaid.learning.profile import Profile
 from memaid.learning.profile_files import ProfileFiles
@@ -49,5 +48,4 @@ def mover(col, settings=DEFAULTS, deck=None):
 
 
 def propose(col, profile, settings, scope):
-    model = profile.follow(col, settings)
-    return plan_reschedule(col, model, profile.history(), profile.follower.snapshot, scope=scope)
+    return profile.plan_reschedule(col, profile.follow(col, settings), scope)
