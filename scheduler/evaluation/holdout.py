@@ -15,7 +15,7 @@ from ..settings import Settings
 from ..table import Bools, Floats, Ints
 
 _LATER_SHARE, _MOST_LATER = 0.25, 20_000
-MOST_TAUGHT = 200_000  # answers; Anki's optimiser needs 70 MB for so many
+MOST_TAUGHT = 200_000  # answers; it bounds the memory of both optimisers
 
 
 def drawn_from(history: History, chosen: Bools) -> History:
