@@ -10,12 +10,15 @@ from pathlib import Path
 
 from ..scheduler.errors import InputError
 from .package import PLATFORMS, package
+from .release import release
+from .version import VERSION
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="memaid", description="MemAid for Anki. No command changes a collection."
     )
+    parser.add_argument("--version", action="version", version=f"memaid {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(
@@ -48,6 +51,11 @@ def _parser() -> argparse.ArgumentParser:
         help="default: this one",
     )
     command(
+        "release", "build the add-on for all platforms and for each, with SHA256SUMS"
+    ).add_argument(
+        "--output", type=Path, metavar="FOLDER", required=True, help="made if it is missing"
+    )
+    command(
         "train", "train a network on a collection", output="the network file to write", reads=True
     )
     command("intervals", "print each card's four intervals if answered now", reads=True)
@@ -75,6 +83,8 @@ def _run(options: argparse.Namespace) -> str | None:
     # Imports wait until here, so that each command loads only the libraries it uses.
     if options.command == "package":
         package(options.output, options.platform)
+    elif options.command == "release":
+        release(options.output)
     elif options.command == "demo":
         from .demo import demo
 

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..bundled_numpy import archive_name, this_platform
@@ -41,7 +42,15 @@ def package(output: Path, platforms: Sequence[str]) -> None:
         here = f"cp{sys.version_info.major}{sys.version_info.minor}"
         pythons = {ANKI_PYTHON} | ({here} & {name.split("-")[2] for name in _pinned_wheels()})
         targets = {(python, this_platform()) for python in pythons}
-    build(output, {archive_name(*t): _trimmed(_fetch_wheel(*t)) for t in sorted(targets)})
+    build(output, fetch_numpy(targets))
+
+
+def fetch_numpy(targets: set[tuple[str, str]]) -> dict[str, bytes]:
+    """An archive for each pair of Python and platform, by its name in the add-on."""
+    ordered = sorted(targets)
+    with ThreadPoolExecutor() as pool:  # pip and zlib both run outside Python's lock
+        archives = pool.map(lambda target: _trimmed(_fetch_wheel(*target)), ordered)
+        return {archive_name(*t): archive for t, archive in zip(ordered, archives, strict=True)}
 
 
 def build(output: Path, numpy_archives: dict[str, bytes]) -> None:

@@ -1,6 +1,5 @@
 """The built add-on and the built wheel. These tests fetch numpy's wheels with pip."""
 
-import json
 import os
 import shutil
 import signal
@@ -9,7 +8,6 @@ import sys
 import sysconfig
 import tempfile
 import time
-import tomllib
 import zipfile
 from pathlib import Path
 
@@ -160,11 +158,3 @@ def test_the_demo_opens_anki_learns_and_leaves_nothing(tmp_path):
             os.killpg(demo.pid, signal.SIGINT)
         assert learned
         assert not list(Path(scratch).iterdir())
-
-
-def test_the_two_version_numbers_agree():
-    manifest, project = (
-        json.loads((ROOT / "manifest.json").read_text()),
-        tomllib.loads((ROOT / "pyproject.toml").read_text()),
-    )
-    assert manifest["human_version"] == project["project"]["version"]
