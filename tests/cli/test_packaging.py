@@ -1,5 +1,6 @@
 """The built add-on and the built wheel. These tests fetch numpy's wheels with pip."""
 
+import json
 import os
 import shutil
 import signal
@@ -8,33 +9,51 @@ import sys
 import sysconfig
 import tempfile
 import time
+import venv
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import in_anki_files as scenarios
+import in_anki_from_ankiweb as from_ankiweb
 import pytest
 
-from memaid.bundled_numpy import this_platform
+from memaid.bundled_numpy import archive_name, this_platform
 from memaid.cli import package
+from memaid.cli.main import main
+from memaid.cli.offline_anki import create_profile
 from memaid.cli.package import PLATFORMS, ROOT
 from memaid.scheduler.errors import InputError
+from memaid.scheduler.history.days import now_ms
 
-from harness.real_anki import RealAnki
+from harness.phone import PhoneCard, running_phone
+from harness.real_anki import PROFILE, RealAnki
+
+VERSION = json.loads((ROOT / "manifest.json").read_bytes())["human_version"]
+
+HIDE_NUMPY = """
+import pkgutil, site, sys, types
+
+finder = pkgutil.get_importer(PACKAGES)
+sys.path_importer_cache[PACKAGES] = types.SimpleNamespace(
+    find_spec=lambda name, target=None: None if name == "numpy" else finder.find_spec(name, target)
+)
+site.addsitedir(PACKAGES)
+"""
 
 
-@pytest.fixture
-def python_without_numpy(tmp_path):
-    """A Python with every package of this one, except numpy and those that need it."""
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
-    (packages,) = (tmp_path / "bare").glob("lib/python*/site-packages")
-    for path in Path(sysconfig.get_path("purelib")).iterdir():
-        if not path.name.startswith(("numpy", "scipy", "matplotlib")):
-            (packages / path.name).symlink_to(path)
-    python = tmp_path / "bare" / "bin" / "python"
-    assert subprocess.run(
-        [python, "-c", "import numpy"], capture_output=True, check=False
-    ).returncode
-    return [str(python)]
+@pytest.fixture(scope="module")
+def python_without_numpy(tmp_path_factory):
+    """A Python with every package of this one, except numpy. Links would need rights on Windows."""
+    venv.create(bare := tmp_path_factory.mktemp("bare"), symlinks=sys.platform != "win32")
+    paths = sysconfig.get_paths("venv", {"base": bare, "platbase": bare})
+    script = f"PACKAGES = {sysconfig.get_path('purelib')!r}{HIDE_NUMPY}"
+    Path(paths["purelib"], "hide_numpy.py").write_text(script, encoding="utf-8")
+    Path(paths["purelib"], "hide_numpy.pth").write_text("import hide_numpy")
+    python = shutil.which("python", path=paths["scripts"])
+    done = subprocess.run([python, "-c", "import anki.buildinfo, numpy"], capture_output=True)
+    assert b"No module named 'numpy'" in done.stderr
+    return [python]
 
 
 @pytest.fixture(scope="module")
@@ -65,8 +84,6 @@ def test_other_add_ons_can_use_all_of_the_bundled_numpy_and_scipy(
     addon_with_numpy, python_without_numpy, tmp_path
 ):
     shutil.unpack_archive(addon_with_numpy, folder := tmp_path / "addon", "zip")
-    for path in Path(sysconfig.get_path("purelib")).glob("scipy*"):
-        (folder / path.name).symlink_to(path)
     subprocess.run([*python_without_numpy, "-c", SHARE_THE_BUNDLED_NUMPY], cwd=folder, check=True)
 
 
@@ -88,9 +105,35 @@ def test_the_built_package_schedules_where_numpy_is_not_installed(
     )
 
 
-def test_without_a_usable_numpy_anki_schedules(anki, python_without_numpy):
+def test_it_works_in_the_numbered_folder_that_ankiweb_gives_it(
+    addon_with_numpy, python_without_numpy, demo_path, tmp_path
+):
+    from aqt.addons import AddonManager
+    from aqt.profiles import ProfileManager
+
+    anki = RealAnki(tmp_path / "base", python_without_numpy)
+    shutil.copyfile(demo_path, create_profile(anki.base, PROFILE))
+    manager = AddonManager.__new__(AddonManager)  # installing needs no main window
+    manager.mw = SimpleNamespace(pm=ProfileManager(anki.base))
+    from_ankiweb.install(manager, addon_with_numpy)
+    seen = anki.run(from_ankiweb.use_every_part_then_update, addon_with_numpy)
+    assert seen["version"] == VERSION
+    assert Path(seen["numpy"]).is_relative_to(anki.base / "memaid-numpy")
+    with running_phone(Path(seen["phone file"])) as phone:
+        shown = phone.show(PhoneCard(*seen["card"]), now_ms())
+    assert shown.intervals == pytest.approx(seen["days"], rel=0.1, abs=1)
+
+
+def test_another_platform_s_file_says_so_and_anki_schedules(python_without_numpy, tmp_path):
+    other = next(platform for platform in PLATFORMS if platform != this_platform())
+    major, minor = sys.version_info[:2]
+    addon = tmp_path / "other.ankiaddon"
+    package.build(addon, {archive_name(f"cp{major}{minor}", other): b""})
+    anki = RealAnki.installed(tmp_path / "base", addon)
     anki.python = python_without_numpy
-    anki.run(scenarios.study_without_memaid, "no numpy for Python")
+    anki.run(
+        scenarios.study_without_memaid, f"no numpy for Python {major}.{minor} on {this_platform()}"
+    )
 
 
 def test_a_wheel_with_another_hash_is_refused(monkeypatch, tmp_path):
@@ -111,10 +154,9 @@ def test_each_platform_has_one_pinned_wheel():
         assert len(wheels) == 1
 
 
-def test_the_wheel_builds_the_same_add_on_outside_the_checkout(addon, tmp_path):
-    source = shutil.copytree(
-        ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info")
-    )
+def test_the_wheel_builds_the_same_add_on_and_has_the_manifest_s_version(addon, tmp_path):
+    unwanted = shutil.ignore_patterns(".*", "build", "dist", "*.egg-info")
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=unwanted)
     install = [
         sys.executable,
         "-m",
@@ -137,8 +179,16 @@ def test_the_wheel_builds_the_same_add_on_outside_the_checkout(addon, tmp_path):
     )
     assert root.strip() == str(tmp_path / "site" / "memaid")
     assert (tmp_path / "again.ankiaddon").read_bytes() == addon.read_bytes()
+    assert (tmp_path / "site" / f"memaid-{VERSION}.dist-info").is_dir()
 
 
+def test_the_command_prints_the_manifest_s_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"memaid {VERSION}\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C to a process group")
 def test_the_demo_opens_anki_learns_and_leaves_nothing(tmp_path):
     variables = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
     command = [Path(sys.executable).with_name("memaid"), "demo"]
