@@ -21,6 +21,7 @@ if sys.platform != "win32":
     os.environ["TZ"] = f"NOON{time.gmtime().tm_hour - 16:+d}"
     time.tzset()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["PYTHONIOENCODING"] = "utf-8"  # pytest reads what a child process prints as that
 
 
 def pytest_addoption(parser):

@@ -42,8 +42,8 @@ class Installation:
 
     def launch(self, lock_wait=60):
         source = Path(bundled_numpy.__file__).parent
-        command = [sys.executable, "-ESB", "-c", START, source, str(lock_wait)]
-        return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, text=True)
+        command = [sys.executable, "-ESB", "-Xutf8", "-c", START, source, str(lock_wait)]
+        return subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, encoding="utf-8")
 
     def start(self, **options):
         return self.launch(**options).communicate()[0].strip()

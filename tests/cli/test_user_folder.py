@@ -47,7 +47,7 @@ def test_a_package_is_read_and_its_report_written(memaid, home):
     status, table = memaid("intervals", package, "--config", config)
     assert (status, table.splitlines()[1:]) == (0, [row])
     assert memaid("report", package, "--deck", AWKWARD_NAME, "--output", page) == (0, "")
-    assert f"<title>MemAid report: {AWKWARD_NAME}</title>" in page.read_text("utf-8")
+    assert json.dumps(f"MemAid report: {AWKWARD_NAME}") in page.read_text("utf-8")
 
 
 def test_a_refusal_is_one_line_and_leaves_no_copy(memaid, home):

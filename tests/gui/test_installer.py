@@ -2,14 +2,16 @@
 
 import io
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
 import without_a_window as scenarios
 from systems import AWKWARD_NAME, in_a_new_python
 
+from memaid.bundled_numpy import this_platform
 from memaid.cli import offline_anki
-from memaid.cli.main import main
+from memaid.cli.package import build, fetch_numpy
 
 
 def with_another_numpy(addon, path):
@@ -26,7 +28,7 @@ def with_another_numpy(addon, path):
 def test_install_update_and_delete_while_numpy_is_loaded(demo_path, tmp_path):
     (home := tmp_path / AWKWARD_NAME).mkdir()
     base, addon = home / "Anki2", home / "memaid.ankiaddon"
-    assert main(["package", "--output", str(addon)]) == 0
+    build(addon, fetch_numpy({(f"cp3{sys.version_info.minor}", this_platform())}))
     collection = shutil.copyfile(demo_path, offline_anki.create_profile(base, AWKWARD_NAME))
     offline_anki.install(base, addon)
 

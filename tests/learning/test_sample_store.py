@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 from cards import add_review, answer_without_memaid, log_ids, log_row
 from planning import DEFAULTS, intervals, profile_for
-from systems import KILLED, bound_by_permissions, file_size_limit, needs_a_file_size_limit
+from systems import KILLED, WINDOWS
 
 from memaid.learning.sample_csv import write_samples
 from memaid.learning.store import IntervalRecord, SampleStore
@@ -127,25 +128,38 @@ def test_files_of_a_newer_release_are_left_alone(col):
     assert set(told) == {"newer"}
 
 
+@contextmanager
 def full_disk(_folder):
-    return file_size_limit(1000)
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @contextmanager
 def read_only(folder):
+    user = os.geteuid()
     for path in (folder, *folder.iterdir()):
         path.chmod(0o555)
+    os.seteuid(user or 65534)  # permissions do not bind root
     try:
-        with bound_by_permissions():
-            yield
+        yield
     finally:
+        os.seteuid(user)
         for path in (folder, *folder.iterdir()):
             path.chmod(0o755)
 
 
-@pytest.mark.parametrize(
-    "fault", [pytest.param(full_disk, marks=needs_a_file_size_limit), read_only]
-)
+def held_open(folder):
+    """As by a backup program. Windows replaces no file that is open."""
+    return (folder / "classic.json").open("rb")
+
+
+@pytest.mark.parametrize("fault", [held_open] if WINDOWS else [full_disk, read_only])
 def test_a_disk_that_refuses_stops_nothing_and_loses_nothing(col, fault):
     card, told = add_review(col), []
     profile = profile_for(col, CLASSIC, train=True, told=told)

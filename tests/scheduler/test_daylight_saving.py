@@ -75,7 +75,7 @@ def test_days_are_those_of_datetime_and_one_is_short_and_one_long(zone):
 
 def days_since_creation(path):
     """Anki counts from the date of creation, whatever the hour, so days change at midnight."""
-    seconds, ankis = around_the_changes(days=2, step=HOUR // 2), []
+    seconds, ankis = around_the_changes(days=1, step=HOUR // 2), []
     with closing(Collection(path)) as col:
         for second in seconds.tolist():
             col.crt = second

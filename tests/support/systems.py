@@ -46,32 +46,6 @@ def in_a_new_python(function, *arguments, **variables):
 
 
 @contextmanager
-def file_size_limit(size):
-    """Binds this process, and those that it starts meanwhile."""
-    import resource
-
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-
-
-@contextmanager
-def bound_by_permissions():
-    """Which root is not."""
-    if WINDOWS or os.geteuid():
-        yield
-        return
-    os.seteuid(65534)
-    try:
-        yield
-    finally:
-        os.seteuid(0)
-
-
-@contextmanager
 def python_in_new_york():
     """For Python alone: Anki's library follows TZ late, and on Windows not at all."""
     reread = ctypes.cdll.ucrtbase._tzset if WINDOWS else time.tzset

@@ -81,7 +81,7 @@ class RealAnki:
             command = [*self.python, "-P", "-m", "harness.real_anki", json.dumps(job, default=str)]
             for _attempt in range(3):
                 done = subprocess.run(
-                    command, env=variables, capture_output=True, errors="replace", check=False
+                    command, env=variables, capture_output=True, encoding="utf-8", errors="replace"
                 )
                 # libfaketime now and then crashes Anki as it starts, before anything is tested.
                 crashed = "FAKETIME" in variables and done.returncode == -signal.SIGSEGV
