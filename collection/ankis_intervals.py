@@ -10,12 +10,16 @@ from ..scheduler.grades import AGAIN, EASY
 from ..scheduler.history.answers import Answers
 from ..scheduler.history.cards import Cards
 from ..scheduler.history.log import Log
-from ..scheduler.table import Floats, Ints, find
-from .sql import config_value
+from ..scheduler.table import Floats, Ints, find, pick
+from .sql import config_value, pages
 
 _USUAL_EASE = 2500
 _LEAST_EASE = 1300  # a lower factor is one of FSRS's difficulties
 _EASY_EASE_GAIN = 150
+_MILLION = 1_000_000
+_MEMORY_COLUMNS = [
+    f"iif(json_valid(data), data ->> '$.{key}', 0) * {_MILLION}" for key in ("s", "decay")
+]
 
 
 def ankis_intervals(
@@ -38,11 +42,14 @@ def ankis_intervals(
 
 
 def _by_fsrs(col: Collection, cards: Cards, progress: Progress) -> Floats:
-    stability, decay = np.ones((2, len(cards)))
-    for position, card in enumerate(cards.id.tolist()):
-        if position % 100 == 0:
-            progress(position / len(cards))
-        memory = col.compute_memory_state(card)
+    stored = np.concatenate(list(pages(col, "cards", ["id", *_MEMORY_COLUMNS], progress)))
+    stability, decay = pick(stored[:, 1:], find(stored[:, 0], cards.id)).T / _MILLION
+    # Anki stores a memory state at each answer, but only while FSRS is on.
+    missing = np.flatnonzero((stability <= 0) | (decay <= 0)).tolist()
+    for done, position in enumerate(missing):
+        if done % 100 == 0:
+            progress(done / len(missing))
+        memory = col.compute_memory_state(cards.id[position].item())
         stability[position], decay[position] = memory.stability or 1, memory.decay or 0.5
     days: Floats = stability * (cards.retention ** (-1 / decay) - 1) / (0.9 ** (-1 / decay) - 1)
     return days

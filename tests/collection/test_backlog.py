@@ -105,8 +105,8 @@ def test_advance_takes_the_cards_with_least_of_their_wait_left(col):
     assert col.get_card(nearly).ivl == 200
 
 
-@pytest.mark.parametrize("fsrs", [False, True])
-def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs):
+@pytest.mark.parametrize(("fsrs", "stateless"), [(False, False), (True, False), (True, True)])
+def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs, stateless):
     col.set_config("fsrs", fsrs)
     set_options(col, "Course", rev={"ivlFct": 0.8, "ease4": 1.5})
     offered = {}
@@ -126,6 +126,8 @@ def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs):
             answer_with_memaid(
                 col, card.id, button, settings=DEFAULTS.overridden({"desired_retention": 0.99})
             )
+    if stateless:  # as a device without FSRS leaves them
+        col.db.execute("update cards set data = json_remove(data, '$.s', '$.d') where id % 2")
     outside = add_review(col, interval=300, elapsed=1)
     assert move_cards(col, mover(col, deck="Course").hand_back(since=0), 1).moved >= 5
     # Both have Anki's fuzz in them.

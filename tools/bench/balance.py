@@ -34,7 +34,7 @@ def create(path: Path) -> dict[int, int]:
     with closing(Collection(str(path))) as col:
         preset, basic = col.decks.all_config()[0], col.models.by_name("Basic")
         assert basic
-        preset["new"] |= {"delays": [], "perDay": NEW_A_WEEK, "ints": [3, 4, 0]}
+        preset["new"] |= {"delays": [], "ints": [3, 4, 0]}
         preset["lapse"] |= {"delays": [], "leechFails": 99, "mult": 0.3}
         preset["rev"]["perDay"] = 9999
         col.decks.update_config(preset)
@@ -54,14 +54,14 @@ def study(chooser: str, seed: int) -> tuple[float, float]:
         for day in range(DAYS):
             with closing(Collection(str(path))) as col:
                 assert isinstance(col.sched, Scheduler) and col.sched.today == day
+                preset = col.decks.all_config()[0]
+                preset["new"]["perDay"] = 0 if day % 7 else NEW_A_WEEK
+                col.decks.update_config(preset)
                 while queued := col.sched.get_queued_cards().cards:
                     card, states = (
                         anki.cards.Card(col, backend_card=queued[0].card),
                         queued[0].states,
                     )
-                    if not card.reps and day % 7:
-                        col.sched.bury_cards(col.find_cards("is:new"))
-                        continue
                     which = np.array([numbers[card.id]])
                     chance = (
                         float(memory.recall(which, day - last_day[which])[0]) if card.reps else 1

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from anki.collection import Collection
+from anki.decks import DeckId, UpdateDeckConfigs
 
 from memaid.collection.fsrs_optimiser import insert_rows
 from memaid.collection.sql import database
@@ -60,3 +61,11 @@ def build_collection(snapshot: Snapshot, path: Path) -> None:
         insert_rows(col, "revlog values (?,?,0,?,?,?,?,?,?)", log.to_rows())
         age = day_of(now_ms(), ROLLOVER_HOUR) - first_day
         database(col).execute("update col set crt = crt - ?", age * 86_400)
+
+
+def switch_fsrs_on(col: Collection, *, reschedule: bool = False) -> None:
+    """As saving the deck options does, which gives every card a memory state."""
+    preset = col.decks.get_deck_configs_for_update(DeckId(1)).all_config[0].config
+    col.decks.update_deck_configs(
+        UpdateDeckConfigs(target_deck_id=1, configs=[preset], fsrs=True, fsrs_reschedule=reschedule)
+    )

@@ -19,7 +19,7 @@ from typing import Any
 
 from PyQt6.QtCore import QTimer
 
-from bench.collections_from_logs import build_collection, pooled
+from bench.collections_from_logs import build_collection, pooled, switch_fsrs_on
 from harness.anki_driver import Driver
 from harness.real_anki import ADDON, RealAnki
 from harness.sync_server import Device, running_server
@@ -99,8 +99,6 @@ def daily_use(anki: Driver, url: str, phone_path: str) -> dict[str, float]:
 
 
 def rescheduling(anki: Driver) -> dict[str, float]:
-    from anki.decks import UpdateDeckConfigs
-
     watch, col = Stopwatch(), anki.col
     anki.learnt()
     with watch.phase("Reschedule, backup and preview"):
@@ -116,12 +114,8 @@ def rescheduling(anki: Driver) -> dict[str, float]:
     anki.mw.undo()
     anki.learnt()
 
-    options = col.decks.get_deck_configs_for_update(1)
-    request = UpdateDeckConfigs(
-        target_deck_id=1, configs=[options.all_config[0].config], fsrs=True, fsrs_reschedule=True
-    )
     began = time.perf_counter()
-    col.decks.update_deck_configs(request)
+    switch_fsrs_on(col, reschedule=True)
     watch.results["Anki's FSRS reschedule: s"] = time.perf_counter() - began
     watch.results["cards moved by Anki"] = col.db.scalar(
         "select count() from revlog where type = 5"
