@@ -1,5 +1,6 @@
 """Opens a copy of a collection or package, so that the file itself is never changed."""
 
+import os
 import shutil
 import sqlite3
 import sys
@@ -7,6 +8,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from pathlib import Path
+from urllib.parse import quote
 
 from anki.collection import Collection
 from anki.errors import DBError
@@ -52,8 +54,10 @@ def open_copy(path: Path) -> Iterator[Collection]:
 
 
 def _is_locked(path: Path) -> bool:
+    # `as_uri` gives a host to a Windows path that starts with two backslashes. SQLite takes none.
+    uri = f"file:{quote(os.fsencode(path))}?mode=ro"
     try:
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as db:
+        with closing(sqlite3.connect(uri, uri=True, timeout=0)) as db:
             db.execute("pragma schema_version")
     except sqlite3.Error as error:
         return error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY

@@ -10,7 +10,7 @@ import pytest
 from anki.collection import Collection
 from cards import add_review
 from planning import intervals
-from systems import AWKWARD_NAME, COMMAND
+from systems import AWKWARD_NAME, COMMAND, WINDOWS
 
 from memaid.scheduler.settings import Settings
 
@@ -52,10 +52,12 @@ def test_a_package_is_read_and_its_report_written(memaid, home):
 
 def test_a_refusal_is_one_line_and_leaves_no_copy(memaid, home):
     with closing(Collection(str(path := home / "Zoë 山田.anki2"))):
-        assert memaid("intervals", path) == (
-            1,
-            "memaid: Zoë \\u5c71\\u7530.anki2 is open in Anki. Close Anki and try again.\n",
-        )
+        # The second starts as a path on a network drive does.
+        for spelling in [path, rf"\\?\{path}"] if WINDOWS else [path]:
+            assert memaid("intervals", spelling) == (
+                1,
+                "memaid: Zoë \\u5c71\\u7530.anki2 is open in Anki. Close Anki and try again.\n",
+            )
     os.truncate(shutil.copyfile(path, damaged := home / "cut.anki2"), path.stat().st_size // 2)
     assert memaid("intervals", damaged) == (
         1,
