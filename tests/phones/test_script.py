@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from cards import add_review, all_cards, answer_without_memaid, set_options
 from planning import DEFAULTS, decision, profile_for, propose
+from systems import needs_node
 
 from memaid.collection.cards import read_scheduled_cards
 from memaid.collection.custom_scheduling import set_loader
@@ -56,6 +57,7 @@ def on_phone(col, card_id):
 
 @pytest.mark.parametrize("config", [{}, UNUSUAL], ids=["defaults", "unusual"])
 @pytest.mark.parametrize("network", NETWORKS)
+@needs_node
 def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col, network, config):
     col, dice = demo_col, random.Random(0)
     exams = [
@@ -103,6 +105,7 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
     assert np.mean(same_day) >= 0.99
 
 
+@needs_node
 def test_whatever_it_cannot_be_sure_of_is_left_to_anki(col):
     known, hidden = add_review(col), add_review(col, "Off::Below")
     published(col, Settings(excluded_decks=(col.decks.id("Off"),)))
@@ -123,6 +126,7 @@ def test_whatever_it_cannot_be_sure_of_is_left_to_anki(col):
         assert not phone.show(card, now)
 
 
+@needs_node
 def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
     strict = Settings(desired_retention=0.95)
     card = on_phone(col, add_review(col))
@@ -143,6 +147,7 @@ def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
     assert on_phone(col, card.id).data == shown.data[GOOD]
 
 
+@needs_node
 def test_the_file_holds_no_card_text_and_deck_names_stay_text(col):
     names = ['"]); throw 1; //', "</script>\u2028é\\", "__proto__"]
     cards = [add_review(col, name, text="a secret") for name in names]
@@ -154,6 +159,7 @@ def test_the_file_holds_no_card_text_and_deck_names_stay_text(col):
         assert all(phone.show(on_phone(col, card), now_ms()) for card in cards)
 
 
+@needs_node
 def test_a_file_short_of_room_holds_what_anki_shows_first_in_each_deck(demo_col, monkeypatch):
     monkeypatch.setattr(export, "LARGEST_FILE", 80_000)
     abandoned = demo_col.decks.id("Binary")
@@ -170,6 +176,7 @@ def test_a_file_short_of_room_holds_what_anki_shows_first_in_each_deck(demo_col,
         assert 1 < sum(held) < len(held)
 
 
+@needs_node
 def test_an_old_state_makes_way_for_other_codes_data(col):
     card = on_phone(col, add_review(col))
     published(col)

@@ -28,7 +28,10 @@ print("\\n" + json.dumps(getattr(importlib.import_module(module), function)(*arg
 needs_a_file_size_limit = pytest.mark.skipif(
     WINDOWS, reason="Windows has no limit on file size to stand in for a full disk"
 )
-# On Linux, continuous integration must not lose these tests unnoticed.
+# Continuous integration must not lose these tests unnoticed.
+needs_node = pytest.mark.skipif(
+    not (shutil.which("node") or os.environ.get("CI")), reason="runs the phone's script in Node"
+)
 needs_libfaketime = pytest.mark.skipif(
     sys.platform != "linux" or not (FAKETIME or os.environ.get("CI")),
     reason="moves the clock with libfaketime, on Linux",

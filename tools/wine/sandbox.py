@@ -27,8 +27,8 @@ _VARIABLES = {
     "LC_ALL": "C.UTF-8",
     "XDG_RUNTIME_DIR": "/tmp",
     "WINEDEBUG": "-all",
-    # Wine must not fetch Mono and Gecko, and numpy needs Microsoft's C library.
-    "WINEDLLOVERRIDES": "mscoree=;mshtml=;ucrtbase=n,b",
+    # No fetching of Mono and Gecko, no debugger at a crash, and numpy needs Microsoft's C library.
+    "WINEDLLOVERRIDES": "mscoree=;mshtml=;winedbg.exe=;ucrtbase=n,b",
     "WINEPATH": r"Z:\cache\python;Z:\cache\python\Library\bin",
 }
 # Windows Python would misread these, or be spared its own encoding by them. TMPDIR makes
