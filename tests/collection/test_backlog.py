@@ -2,11 +2,19 @@
 
 import re
 from collections import Counter
-from datetime import date, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_review, all_cards, filtered_deck, let_days_pass, log_ids, set_options
+from cards import (
+    add_review,
+    all_cards,
+    filtered_deck,
+    let_days_pass,
+    log_ids,
+    set_options,
+    study_date,
+)
 from planning import DEFAULTS, answer_with_memaid, intervals, mover
 
 from memaid.collection.moving import move_cards
@@ -35,7 +43,7 @@ def test_postpone_keeps_the_fading_cards_and_changes_nothing_that_any_has_earned
 
 def test_postpone_leaves_room_for_repeats_and_keeps_days_off(demo_col):
     let_days_pass(demo_col, 30)
-    day_off = str(date.today() + timedelta(2))
+    day_off = str(study_date() + timedelta(2))
     proposal, plan = mover(demo_col, DEFAULTS.overridden({"days_off": [[day_off] * 2]})).postpone(
         Pace(40)
     )
@@ -83,7 +91,7 @@ def test_postpone_puts_an_exams_cards_first_and_none_past_it(col):
     others = [add_review(col, elapsed=90) for _ in range(10)]
     exam = {
         "deck": col.decks.id("Course"),
-        "date": str(date.today() + timedelta(2)),
+        "date": str(study_date() + timedelta(2)),
         "retention": 0.9,
     }
     proposal, plan = mover(col, DEFAULTS.overridden({"exams": [exam]})).postpone(Pace(10))

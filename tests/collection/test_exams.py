@@ -3,11 +3,11 @@
 import csv
 import json
 from collections import Counter
-from datetime import date, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, let_days_pass, set_options
+from cards import add_new, add_review, all_cards, let_days_pass, set_options, study_date
 from planning import DEFAULTS, answer_with_memaid, decision, intervals, mover, profile_for, propose
 
 from memaid.cli.main import main
@@ -17,7 +17,7 @@ from memaid.report.moves import exam_findings
 from memaid.scheduler.grades import GOOD
 from memaid.scheduler.settings import NETWORKS, Settings
 
-TODAY = date.today()
+TODAY = study_date()
 LONG_KNOWN = ((3, 4), (30, 4), (200, 4), (700, 4))
 
 

@@ -15,6 +15,7 @@ from cards import (
     log_ids,
     log_row,
     set_options,
+    study_date,
 )
 from planning import DEFAULTS, answer_with_memaid, intervals, profile_for, propose
 
@@ -58,7 +59,7 @@ def test_one_undo_step_and_repeating_moves_nothing(demo_col, kind, monkeypatch):
 def test_a_backlog_is_spread_with_the_riskiest_first(col):
     waits = list(range(100, 400, 5))
     cards = [add_review(col, elapsed=wait) for wait in waits]
-    day_off = date.today() + timedelta(days=2)
+    day_off = study_date() + timedelta(days=2)
     run(col, settings=Settings(days_off=((day_off, day_off),)), period=7)
     due = [col.get_card(card).due - col.sched.today for card in cards]
     assert Counter(due) == dict.fromkeys([0, 1, 3, 4, 5, 6], 10)
@@ -127,7 +128,7 @@ def test_a_move_changes_the_date_and_nothing_else(demo_col):
 @pytest.mark.parametrize("kind", NETWORKS)
 @pytest.mark.parametrize("seed", range(4))
 def test_after_any_run_of_answers_nothing_moves(col, kind, seed):
-    dice, today = random.Random(seed), date.today()
+    dice, today = random.Random(seed), study_date()
     days_off = ((today + timedelta(9), today + timedelta(40)),) if seed == 3 else ()
     settings = Settings(
         network=kind, days_off=days_off, desired_retention=0.96 if seed == 2 else 0.9
@@ -160,11 +161,11 @@ def test_after_any_run_of_answers_nothing_moves(col, kind, seed):
 
 def old_row(col, card, interval, when=date(2024, 3, 1)):
     """As Anki 24.04 logged a move with FSRS on."""
-    log_row(col, card, (date.today() - when).days, 0, interval, 20, 4, factor=544)
+    log_row(col, card, (study_date() - when).days, 0, interval, 20, 4, factor=544)
 
 
 def test_old_ankis_own_rescheduling_is_no_date_set_by_hand(col):
-    elapsed = (date.today() - date(2024, 2, 20)).days
+    elapsed = (study_date() - date(2024, 2, 20)).days
     by_anki, by_hand, forced = (add_review(col, elapsed=elapsed) for _ in range(3))
     for card, interval, due in ((by_anki, 35, 35), (by_hand, 20, 70), (forced, 60, 70)):
         old_row(col, card, interval)
@@ -177,7 +178,7 @@ def test_an_old_anki_still_in_use_gives_itself_away_by_dates_in_the_past(col):
     col.set_config("fsrs", True)
     by_anki = {add_review(col, elapsed=15): interval for interval in (6, 400)}
     for card, interval in by_anki.items():
-        old_row(col, card, interval, date.today() - timedelta(2))
+        old_row(col, card, interval, study_date() - timedelta(2))
         due = col.sched.today - 15 + interval
         col.db.execute("update cards set ivl = ?, due = ? where id = ?", interval, due, card)
     col.sched.set_due_date([add_review(col, elapsed=15) for _ in range(2)], "385")

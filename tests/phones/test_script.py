@@ -4,12 +4,12 @@ import json
 import random
 from collections import Counter
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cards import add_review, all_cards, answer_without_memaid, set_options
+from cards import add_review, all_cards, answer_without_memaid, set_options, study_date
 from planning import DEFAULTS, decision, profile_for, propose
 from systems import needs_node
 
@@ -29,7 +29,7 @@ from memaid.scheduler.settings import NETWORKS, Settings
 
 from harness.phone import PhoneCard, running_phone
 
-TODAY = date.today()
+TODAY = study_date()
 KINDS = ("new", "learning", "review", "relearning")
 UNUSUAL = {
     "button_grades": {"again": 0, "hard": 2},

@@ -1,9 +1,9 @@
 import json
-from datetime import date, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, answer_without_memaid, set_options
+from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
 from planning import DEFAULTS, decision, profile_for
 
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
@@ -132,7 +132,7 @@ def test_a_card_is_explained_by_a_sentence_and_then_its_steps(col, kind):
         *_, given, due = table["rows"]
         assert (given[1][0], due[1]) == ("<", "–")  # Again is a step
         assert given[4].startswith(f"{made.days[3]} day")
-        assert due[4] == str(date.today() + timedelta(made.days[3]))
+        assert due[4] == str(study_date() + timedelta(made.days[3]))
 
 
 @pytest.mark.parametrize(("retention", "words"), [(0.99, "99% is out of reach"), (0.88, None)])

@@ -1,7 +1,7 @@
 """How a card's past is read from a real collection, including the pitfalls of other schedulers."""
 
 import time
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ from cards import (
     let_days_pass,
     log_row,
     set_options,
+    study_date,
 )
 from planning import decision, intervals, profile_for
 from systems import python_in_new_york
@@ -246,7 +247,7 @@ def test_real_elapsed_time_counts_in_every_state(col, settings):
 
 def test_history_before_a_date_is_ignored_and_a_card_starts_from_its_interval(col):
     card = add_review(col, past=((1, 1), (1, 1), (50, 3)), interval=100, elapsed=10)
-    settings = Settings(ignore_history_before=date.today() - timedelta(days=30))
+    settings = Settings(ignore_history_before=study_date() - timedelta(days=30))
     answers = profile_for(col, settings).history().answers
     assert (len(answers), answers.interval[0]) == (1, 50)
     assert intervals(col, card, settings)[2] >= 100

@@ -1,8 +1,8 @@
 import json
-from datetime import date
 
 import numpy as np
 import pytest
+from cards import study_date
 from documented_format import output_of_file
 from planning import decision, profile_for
 
@@ -33,7 +33,7 @@ def test_the_documented_format_gives_the_same_output(kind, demo_col, tmp_path):
         memory = network.remember(made.history, made.now.last_rows[each], trends)
         after = network.answer(memory, made.now.state[each], np.array([1, 3, 4, 5]), trends)
         ours = network.days(after) if kind == "classic" else network.recall(after, np.full(4, 30))
-        documented = output_of_file(file, log, card, deck, interval, date.today().toordinal())
+        documented = output_of_file(file, log, card, deck, interval, study_date().toordinal())
         assert ours == pytest.approx(documented, rel=1e-4)
 
 

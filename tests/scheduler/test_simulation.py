@@ -1,7 +1,7 @@
-from datetime import date, timedelta
+from datetime import timedelta
 
 import pytest
-from cards import add_new, answer_without_memaid, let_days_pass, set_options
+from cards import add_new, answer_without_memaid, let_days_pass, set_options, study_date
 from planning import DEFAULTS, profile_for
 
 from memaid.collection.answering import decide
@@ -46,7 +46,7 @@ def test_the_forecast_starts_from_the_cards_that_are_due(demo_col, most_cards):
 
 
 def test_the_forecast_puts_nothing_on_days_off_and_plans_around_them(demo_col):
-    off = date.today() + timedelta(30), date.today() + timedelta(49)
+    off = study_date() + timedelta(30), study_date() + timedelta(49)
     usual, away = (
         year_ahead(demo_col, settings, 60, 5).reviews[0]
         for settings in (DEFAULTS, Settings(days_off=(off,)))
@@ -59,7 +59,7 @@ def test_the_forecast_follows_easy_days(demo_col):
     for deck in ("Arithmetic::Products", "Arithmetic::Squares", "Binary"):
         set_options(demo_col, deck, easyDaysPercentages=[1, 1, 1, 1, 1, 1, 0])
     reviews = year_ahead(demo_col, days=364).reviews[0, 182:].reshape(-1, 7).sum(axis=0)
-    assert reviews[6 - date.today().weekday()] < 0.5 * reviews.mean()
+    assert reviews[6 - study_date().weekday()] < 0.5 * reviews.mean()
 
 
 @pytest.mark.parametrize("kind", NETWORKS)

@@ -1,12 +1,18 @@
 """Puts cards with a known past into a real collection. Needs no numpy."""
 
 import time
+from datetime import datetime, timedelta
 
 from anki.cards import FSRSMemoryState
 from anki.scheduler.v3 import CardAnswer
 
 DAY_MS = 86_400_000
 STEADY = ((1, 3), (3, 3), (8, 3))  # gap in days, button
+
+
+def study_date():
+    """Anki's day starts at 04:00, and on Windows the tests cannot choose the hour they run at."""
+    return (datetime.now() - timedelta(hours=4)).date()
 
 
 def add_new(col, deck="Default", text="front", siblings=False):
