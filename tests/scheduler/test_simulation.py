@@ -70,6 +70,6 @@ def test_the_preview_shows_what_a_real_card_gets(col, kind):
     answer_without_memaid(col, card, 3)
     for expected in run.days.tolist():
         col.db.execute("update revlog set time = 0")
-        assert decide(col, card, model, {}).intervals.days[0].tolist() == expected
+        assert decide(col, card, model).intervals.days[0].tolist() == expected
         answer_without_memaid(col, card, 3, lambda s, it, days=expected: override(s, days, it))
         let_days_pass(col, expected[2])
