@@ -4,15 +4,16 @@ import in_anki_lightness as scenarios
 
 # Anki loads add-ons in order of name, so this one is ready before MemAid asks for numpy.
 NUMPY_COMES_LATE = """
-import sys, threading
+import sys, threading, time
 from aqt import gui_hooks
 
 studying = threading.Event()
 gui_hooks.state_will_change.append(lambda new, old: new == "review" and studying.set())
 
 def hold_numpy(event, arguments):
-    if event == "import" and arguments[0].startswith("numpy"):
+    if event == "import" and arguments[0].startswith("numpy") and not studying.is_set():
         studying.wait(60)
+        time.sleep(1.5)  # long enough to turn a card over
 
 sys.addaudithook(hold_numpy)
 """
