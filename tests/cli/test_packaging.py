@@ -17,6 +17,7 @@ from types import SimpleNamespace
 import in_anki_files as scenarios
 import in_anki_from_ankiweb as from_ankiweb
 import pytest
+from systems import needs_node
 
 from memaid.bundled_numpy import archive_name, this_platform
 from memaid.cli import package
@@ -75,7 +76,8 @@ quantile = scipy.optimize.brentq(lambda x: scipy.stats.norm.cdf(x) - 0.975, 0, 5
 numpy.testing.assert_allclose(quantile, 1.96, atol=1e-3)
 for module in pkgutil.walk_packages(numpy.__path__, "numpy."):
     # These are scripts, or need tools that not even a whole numpy has.
-    if not {"__main__", "conftest", "cversions", "distutils"} & set(module.name.split(".")):
+    left_out = {"__main__", "conftest", "cversions", "distutils", "_distutils"}
+    if not left_out & set(module.name.split(".")):
         importlib.import_module(module.name)
 """
 
@@ -105,6 +107,7 @@ def test_the_built_package_schedules_where_numpy_is_not_installed(
     )
 
 
+@needs_node
 def test_it_works_in_the_numbered_folder_that_ankiweb_gives_it(
     addon_with_numpy, python_without_numpy, demo_path, tmp_path
 ):
@@ -175,7 +178,7 @@ def test_the_wheel_builds_the_same_add_on_and_has_the_manifest_s_version(addon, 
     )
     variables = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     root = subprocess.check_output(
-        [sys.executable, "-c", script], cwd=tmp_path, env=variables, text=True
+        [sys.executable, "-c", script], cwd=tmp_path, env=variables, encoding="utf-8"
     )
     assert root.strip() == str(tmp_path / "site" / "memaid")
     assert (tmp_path / "again.ankiaddon").read_bytes() == addon.read_bytes()
