@@ -19,6 +19,10 @@ class NoBundledNumpyError(ImportError):
     """This build of the add-on is for another Python or platform."""
 
 
+class OtherPlatformError(NoBundledNumpyError):
+    """This build suits this Python, so the same release has a file that works."""
+
+
 def this_platform() -> str:
     """The platform of this Python, which under emulation is not the machine's."""
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
@@ -47,6 +51,8 @@ def load_numpy(addon_folder: Path, cache_folder: Path) -> None:
     major, minor = sys.version_info[:2]
     archive = addon_folder / archive_name(f"cp{major}{minor}", this_platform())
     if not archive.exists():
+        if any(addon_folder.glob(archive_name(f"cp{major}{minor}", "*"))):
+            raise OtherPlatformError("the file that you installed is for another kind of computer")
         raise NoBundledNumpyError(
             f"this build has no numpy for Python {major}.{minor} on {this_platform()}"
         )

@@ -67,7 +67,12 @@ class Loader:
 
     def _load(self) -> None:
         """Runs on a background thread."""
-        from ..bundled_numpy import NoBundledNumpyError, load_numpy
+        from ..bundled_numpy import (
+            NoBundledNumpyError,
+            OtherPlatformError,
+            load_numpy,
+            this_platform,
+        )
 
         addon = self.addon
         try:
@@ -76,7 +81,9 @@ class Loader:
         except Exception as error:
             addon.logger.exception("could not start")
             remedy = "this is put right. MemAid tries again at each start"
-            if isinstance(error, NoBundledNumpyError):
+            if isinstance(error, OtherPlatformError):
+                remedy = f"you install the file whose name ends in {this_platform()}.ankiaddon"
+            elif isinstance(error, NoBundledNumpyError):
                 remedy = "you install a MemAid that suits this version of Anki"
             self._problem = (
                 f"MemAid could not start: {error}. "

@@ -134,9 +134,7 @@ def test_another_platform_s_file_says_so_and_anki_schedules(python_without_numpy
     package.build(addon, {archive_name(f"cp{major}{minor}", other): b""})
     anki = RealAnki.installed(tmp_path / "base", addon)
     anki.python = python_without_numpy
-    anki.run(
-        scenarios.study_without_memaid, f"no numpy for Python {major}.{minor} on {this_platform()}"
-    )
+    anki.run(scenarios.study_without_memaid, f"ends in {this_platform()}.ankiaddon")
 
 
 def test_a_wheel_with_another_hash_is_refused(monkeypatch, tmp_path):
