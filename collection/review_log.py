@@ -42,6 +42,13 @@ def read_decks(col: Collection, cards: Ints) -> Ints:
     return pick(rows[:, 1], find(rows[:, 0], cards))
 
 
+def has_same_decks(col: Collection, context: Snapshot, until: int) -> bool:
+    """Whether the cards up to that id, which is at least the context's last, are as it says."""
+    query = f"select sum(((id & 0xFFFF) + 1) * ({HOME_DECK} & {_MASK})) from cards where id <= ?"
+    found = database(col).scalar(query, until) or 0
+    return bool(found == ((context.cards & 0xFFFF) + 1) @ (context.decks & _MASK))
+
+
 def count_log_rows(col: Collection) -> int:
     """SQLite counts by the page, so a million rows take under a millisecond."""
     return int(database(col).scalar("select count() from revlog"))

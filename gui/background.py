@@ -66,7 +66,7 @@ class BackgroundLearning:
             self.refresh(thorough=False)
 
     def after_operation(self) -> None:
-        """It may have put cards in other decks. That waits until a job needs to know."""
+        """It may have changed anything. The whole log is compared once a job needs to know."""
         self._operations += 1
         self.refresh(thorough=False)
 
@@ -143,12 +143,14 @@ class BackgroundLearning:
 
     def _follow(self, *, thorough: bool) -> tuple[Profile, Model]:
         operations, progress = self._operations, self.worker.progress(gently=True)
+        thorough = thorough or not self.profile.model  # the first look takes in everything anyway
         # The settings are read on this thread, because a sync may hold the collection for long.
         model = self.profile.follow(
             self.worker.col,
             self._settings(),
             self._take_records(),
             thorough=thorough,
+            only_answered=operations == self._operations_followed,
             progress=progress,
         )
         if thorough:

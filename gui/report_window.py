@@ -84,8 +84,8 @@ class ReportWindow(_PageWindow):
     def _stop(self) -> None:
         self._typing.stop()
         self._reading.cancel()
+        self._source = None  # now, since the window is collected only later
         self._worker.stop()
-        self._source = None  # Qt deletes the window later
 
     def _start(self) -> None:
         cancel, self._source = self._reading.start(), None

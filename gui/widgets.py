@@ -21,6 +21,11 @@ class PageView(AnkiWebView):
         )
         qconnect(dialog.finished, self.cleanup)
 
+    def cleanup(self) -> None:
+        """Anki's view outlives its window, and must not keep all that the window has read."""
+        super().cleanup()
+        self.set_bridge_command(lambda _command: None, None)
+
     def show_blocks(self, title: str, blocks: list[Block]) -> None:
         self.eval(page.call("begin", title, [{"key": "only"}]) + page.call("fill", "only", blocks))
 

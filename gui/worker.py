@@ -147,3 +147,4 @@ class Worker:
             del job  # or all that it worked on would stay in memory until the next
             if time.thread_time() - began > _LARGE_JOB:
                 memory.trim()
+        memory.trim()  # a window's worker ends as the window lets go of what it read

@@ -10,7 +10,13 @@ import numpy as np
 from anki.collection import Collection
 
 from ..collection.presets import with_subdecks
-from ..collection.review_log import count_log_rows, read_context, read_decks, read_log
+from ..collection.review_log import (
+    count_log_rows,
+    has_same_decks,
+    read_context,
+    read_decks,
+    read_log,
+)
 from ..collection.sql import PAGE
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import day_of, now_ms
@@ -54,10 +60,11 @@ class LogFollower:
         settings: Settings,
         *,
         thorough: bool = True,
+        only_answered: bool = False,
         progress: Progress = no_progress,
     ) -> Difference:
-        """Unless thorough, it misses a card that changed its deck but gained no row, and an older
-        row that another program rewrote in place."""
+        """Unless thorough, it misses an older row that another program rewrote in place.
+        `only_answered` promises that no card has been deleted or put in another deck."""
         samples, excluded = self.samples, with_subdecks(col, settings.excluded_decks)
         afresh = (
             day_of(now_ms(), samples.rollover_hour) != self._day
@@ -73,7 +80,8 @@ class LogFollower:
             if (first := difference.first_id) is not None:
                 parts += [self.log.recent.after(first - 1), log.recent.after(first - 1)]
             rows = Log.joined(parts)
-            if thorough or not (checked := self._with_cards(col, context, np.unique(rows.card))):
+            holds = not thorough and (only_answered or self._has_same_decks(col, context))
+            if not (holds and (checked := self._with_cards(col, context, np.unique(rows.card)))):
                 checked = read_context(col, progress)
                 afresh = self._reads_otherwise(checked)
             context = replace(checked, taken_at=context.taken_at)
@@ -114,6 +122,11 @@ class LogFollower:
             return LogCopy(settled, recent), Difference.of(known, recent)
         whole = Log.joined([old, recent]) if len(old) else recent
         return LogCopy.of(whole), Difference.of(self.log.after(), whole)
+
+    def _has_same_decks(self, col: Collection, context: Snapshot) -> bool:
+        """Newer cards do not matter, so adding one costs nothing. A deleted one can come back."""
+        known = context.cards[-1:], self.log.settled.cards[-1:], self.log.recent.card
+        return has_same_decks(col, context, until=int(np.concatenate(known).max(initial=0)))
 
     def _with_cards(self, col: Collection, context: Snapshot, cards: Ints) -> Snapshot | None:
         """With those of the cards that are new. None if any other may have changed its deck."""

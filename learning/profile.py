@@ -60,11 +60,14 @@ class Profile:
         records: Sequence[IntervalRecord] = (),
         *,
         thorough: bool = True,
+        only_answered: bool = False,
         progress: Progress = no_progress,
     ) -> Model:
         follower, before = self.follower, self.follower.samples
         self._files.add_records(records)
-        difference = follower.follow(col, settings, thorough=thorough, progress=progress)
+        difference = follower.follow(
+            col, settings, thorough=thorough, only_answered=only_answered, progress=progress
+        )
         if difference.first_removed is not None:
             self._trainer.unlearn(difference.first_removed)
         self.model = self._trainer.model(follower.samples)

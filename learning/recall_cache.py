@@ -11,6 +11,7 @@ from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.model import Model
 from ..scheduler.networks.calibrated.network import Calibrated
 from ..scheduler.table import Bools, Floats, Ints, Table, find, pick
+from ..scheduler.threads import in_parts
 from .logged_samples import Change, LoggedSamples
 
 _CARDS_AT_ONCE = 5000
@@ -85,14 +86,15 @@ class RecallCache:
             # Any card's answer enters the trends, and so the curves drawn on all later days.
             stale |= curves.day > min(change.day for change in changes)
 
-        todo = np.flatnonzero(stale)
-        for first in range(0, len(todo), _CARDS_AT_ONCE):
-            progress(first / len(todo))
-            part = todo[first : first + _CARDS_AT_ONCE]
+        def replay(part: Ints) -> tuple[Ints, _Curves]:
             history = samples.history_of(ids := cards.id[part])
             now = CardsToday.of(cards[part], history, today)
             curve = network.curve_of(network.remember(history, now.last_rows, model.trends))
             day = pick(history.answers.day, now.last_rows)
-            curves.put(part, _Curves(ids, facts[part], now.last_rows >= 0, day, curve))
+            return part, _Curves(ids, facts[part], now.last_rows >= 0, day, curve)
+
+        with in_parts(replay, np.flatnonzero(stale), progress) as parts:
+            for part, replayed in parts:
+                curves.put(part, replayed)
         self._network, self._curves = network, curves
         self._changes, self._changes_seen = samples.changes, len(samples.changes)

@@ -7,7 +7,6 @@ So applying the result and asking again moves nothing.
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,13 +18,12 @@ from ..history.cards import Cards, CardsToday, has_outgrown_log
 from ..history.log import REVIEW, Snapshot
 from ..networks.calibrated.network import Calibrated
 from ..table import Bools, Floats, Ints, find
+from ..threads import in_parts
 from .due_day import Calendar, DayRequest
 from .intervals import Intervals
 from .placing import Targets
 from .policy import Policy
 from .workload import Workload
-
-_CARDS_AT_ONCE = 4000
 
 
 class _LastAnswers(NamedTuple):
@@ -66,8 +64,7 @@ def reschedule_targets(
     progress: Progress = no_progress,
 ) -> Targets:
     """Only `chosen` cards may move, and only their histories are read."""
-    today, movable = workload.today, np.flatnonzero(chosen)
-    parts = [movable[k : k + _CARDS_AT_ONCE] for k in range(0, len(movable), _CARDS_AT_ONCE)]
+    today = workload.today
 
     def replay(part: Ints) -> _LastAnswers:
         history = history_of(cards.id[part])
@@ -87,10 +84,8 @@ def reschedule_targets(
         return _LastAnswers(part, last.day, last.button, intervals, recall)
 
     considered, requests, overdue = 0, {}, {}
-    pool = ThreadPoolExecutor(2)  # numpy lets threads run side by side
-    try:
-        for done, last in enumerate(pool.map(replay, parts)):
-            progress(done / len(parts))
+    with in_parts(replay, np.flatnonzero(chosen), progress) as parts:
+        for last in parts:
             considered += len(last.card)
             offered = last.intervals.buttons(last.day, cards[last.card])
             columns = (column.tolist() for column in (last.card, last.button, last.recall))
@@ -103,8 +98,6 @@ def reschedule_targets(
                     overdue[card] = recall
                 elif due < today or given not in calendar.candidates(remaining):
                     requests[card] = remaining
-    finally:
-        pool.shutdown(cancel_futures=True)
     return Targets(considered, requests, np.array(sorted(overdue, key=overdue.__getitem__), int))
 
 

@@ -25,5 +25,5 @@ def test_the_first_card_has_memaids_intervals_however_quick_the_person_is(demo_a
     demo_anki.run(scenarios.study_at_once)
 
 
-def test_a_flag_costs_nothing_and_an_undo_reads_nothing_afresh(demo_anki):
-    demo_anki.run(scenarios.flag_and_undo)
+def test_it_reads_afresh_only_when_it_must_and_lets_go_of_closed_windows(demo_anki):
+    demo_anki.run(scenarios.use_little)

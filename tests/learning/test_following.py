@@ -89,7 +89,14 @@ def test_any_run_of_changes_is_followed(col, seed):
             profile.follow(col, settings, thorough=False)
             col.undo()
 
+    def delete_and_undo():
+        col.remove_notes_by_card([dice.choice([cards[-1], dice.choice(cards)])])
+        profile.follow(col, settings, thorough=False)
+        assert_as_read_afresh(col, profile, settings)
+        col.undo()
+
     in_sight = [
+        lambda: col.set_deck([dice.choice(cards)], col.decks.id(dice.choice(decks))),
         lambda: answer_without_memaid(col, dice.choice(cards), dice.choice([1, 3])),
         lambda: col.sched.set_due_date([dice.choice(cards)], dice.choice(["3", "40!"])),
         lambda: log_row(col, dice.choice(cards), dice.choice([1, 3, 60, -5]), 1, 5, 2, 1),
@@ -98,9 +105,9 @@ def test_any_run_of_changes_is_followed(col, seed):
         answer_a_new_card,
         move_and_answer,
         answer_and_undo,
+        delete_and_undo,
     ]
     hidden = [
-        lambda: col.set_deck([dice.choice(cards)], col.decks.id(dice.choice(decks))),
         lambda: col.db.execute(
             "update revlog set time = 9 where id = ?", dice.choice(log_ids(col))
         ),

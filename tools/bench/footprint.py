@@ -15,6 +15,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from PyQt6.QtCore import QTimer
+
 from harness.anki_driver import Driver
 from harness.real_anki import ADDON, RealAnki
 
@@ -72,12 +74,19 @@ def _report_and_reschedule(anki: Driver) -> None:
     report = anki.window("ReportWindow")
     done = "document.querySelectorAll('section:has(p)').length >= 8"
     anki.wait(lambda: anki.js(report.web, done), "the report", 300)
-    report.reject()
+    _close(anki, report.reject)
     anki.menu("Reschedule")
     dialog = anki.window("RescheduleDialog")
     anki.wait(dialog.confirm.isEnabled, "the preview", 300)
-    dialog.confirm.click()
+    _close(anki, dialog.confirm.click)
+    del report, dialog
     anki.learnt()
+
+
+def _close(anki: Driver, press: Callable[[], object]) -> None:
+    """From the event loop, as a person does. Only then does Qt delete the window."""
+    QTimer.singleShot(0, press)
+    anki.pause(0.1)
 
 
 def main() -> None:
