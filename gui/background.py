@@ -22,6 +22,7 @@ from .worker import Worker
 
 T = TypeVar("T")
 _CLOSING_WAIT = 0.3  # seconds, for a write in progress
+_FIRST_LOOK_WAIT = 5  # seconds
 _QUIET_MS = 30_000  # without an answer, after which a batch is not waited for
 
 
@@ -33,6 +34,7 @@ class BackgroundLearning:
         self.profile = Profile(files)  # see there for what the main thread may call
         self._cancel_training = threading.Event()
         self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
+        self._has_looked = threading.Event()  # at the log, or has tried to
         self._refreshing = False
         self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
         self._records: deque[IntervalRecord] = deque()  # the worker takes them out
@@ -43,6 +45,13 @@ class BackgroundLearning:
         self._operations = self._operations_followed = 0  # in all, and at the last thorough look
         self.changes = 0  # how often the collection or the settings may have changed
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
+
+    def model_now(self) -> Model:
+        """With no trends saved, as at the very first start, it waits for the log to be read."""
+        if not self.profile.has_trends:
+            self._has_looked.wait(_FIRST_LOOK_WAIT)
+            self._has_looked.set()  # never twice
+        return self.profile.model_now(self.worker.col, self._settings())
 
     def resume_training(self) -> None:
         self._cancel_training.clear()
@@ -84,9 +93,8 @@ class BackgroundLearning:
 
         def learn() -> None:
             try:
-                profile, model = self._follow(thorough=thorough)
-                if model.settings.enabled:
-                    profile.train(self._training_progress)
+                if self._follow(thorough=thorough).settings.enabled:
+                    self.profile.train(self._training_progress)
             finally:
                 self.worker.on_main(self._after_refresh)
                 self.profile.rest()
@@ -108,7 +116,7 @@ class BackgroundLearning:
         def run() -> T:
             is_behind = self._operations != self._operations_followed
             try:
-                return job(*self._follow(thorough=thorough or is_behind))
+                return self._after_following(job, thorough=thorough or is_behind)
             finally:
                 self.profile.rest()
 
@@ -121,7 +129,7 @@ class BackgroundLearning:
 
         def run() -> None:
             try:
-                results.put(job(*self._follow(thorough=True)))
+                results.put(self._after_following(job, thorough=True))
             finally:
                 results.put(None)
 
@@ -141,21 +149,28 @@ class BackgroundLearning:
     def _take_records(self) -> list[IntervalRecord]:
         return [self._records.popleft() for _ in range(len(self._records))]
 
-    def _follow(self, *, thorough: bool) -> tuple[Profile, Model]:
+    def _after_following(self, job: Callable[[Profile, Model], T], *, thorough: bool) -> T:
+        self._follow(thorough=thorough)
+        return job(self.profile, self.profile.model_for_tomorrow())
+
+    def _follow(self, *, thorough: bool) -> Model:
         operations, progress = self._operations, self.worker.progress(gently=True)
         thorough = thorough or not self.profile.model  # the first look takes in everything anyway
-        # The settings are read on this thread, because a sync may hold the collection for long.
-        model = self.profile.follow(
-            self.worker.col,
-            self._settings(),
-            self._take_records(),
-            thorough=thorough,
-            only_answered=operations == self._operations_followed,
-            progress=progress,
-        )
+        try:
+            # The settings are read on this thread, because a sync may hold the collection for long.
+            model = self.profile.follow(
+                self.worker.col,
+                self._settings(),
+                self._take_records(),
+                thorough=thorough,
+                only_answered=operations == self._operations_followed,
+                progress=progress,
+            )
+        finally:
+            self._has_looked.set()
         if thorough:
             self._operations_followed = operations
-        return self.profile, model
+        return model
 
     def _after_refresh(self) -> None:
         self._banner.hide()

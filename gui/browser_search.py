@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from anki.collection import OpChanges
 from aqt.browser.browser import Browser
 from aqt.browser.table import Column, ItemId, SearchContext
 from aqt.qt import QTimer, qconnect
@@ -87,8 +88,10 @@ class BrowserSearch:
         return recalls
 
     def _keep_up(self) -> None:
-        if _is_open(self._browser) and (session := self._current()):
+        if self._browser and _is_open(self._browser) and (session := self._current()):
             session.recalls.update()
+            # Its rows were drawn before MemAid had caught up.
+            self._browser.table.op_executed(OpChanges(browser_table=True), None, True)
 
 
 def _is_open(browser: Browser | None) -> bool:

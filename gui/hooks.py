@@ -38,6 +38,7 @@ _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Export Samples": network_files.export_samples,
 }
 _WHY = "MemAid: Why This Interval?"
+_SILENCE_PHONE_SCRIPT = "globalThis.memaidPhone = () => {};"
 _UPGRADE = (
     "This collection still uses Anki's old v1 scheduler. Press Update on the deck list, "
     "and MemAid starts at once."
@@ -124,6 +125,8 @@ class Hooks:
                 self._search.note_change,
             ]
             self.reviewer.pass_over(self._mw.reviewer.card)
+            if self._mw.reviewer.card:  # its page was drawn without MemAid
+                self._mw.web.eval(_SILENCE_PHONE_SCRIPT)
             mention_rivals(session)
             follow_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
         return self._session
@@ -165,8 +168,8 @@ class Hooks:
 
     def _silence_phone_script(self, content: WebContent, context: object) -> None:
         """The loader runs in this reviewer too, which has the real scheduler."""
-        if isinstance(context, Reviewer) and self.session:
-            content.head += "<script>globalThis.memaidPhone = () => {};</script>"
+        if isinstance(context, Reviewer) and self._open():
+            content.head += f"<script>{_SILENCE_PHONE_SCRIPT}</script>"
 
     def _after_sync(self) -> None:
         running = self.session

@@ -111,8 +111,8 @@ class PhoneLink:
             partial(self._publish, progress), self._send, thorough=False, cancel=cancel
         )
 
-    def _publish(self, progress: Progress, profile: Profile, _model: Model) -> bool:
-        began, model = time.monotonic(), profile.model_for_tomorrow()
+    def _publish(self, progress: Progress, profile: Profile, model: Model) -> bool:
+        began = time.monotonic()
         changed = publish(
             self._col, model, profile.history(), author=self._record.get("id"), progress=progress
         )

@@ -45,7 +45,7 @@ class Session:
     @property
     def model(self) -> Model:
         """With the settings as they are now."""
-        return self.learning.profile.model_now(self.col, self.settings)
+        return self.learning.model_now()
 
     def decide(self, card_id: int, model: Model) -> Decision:
         return decide(self.col, card_id, model)

@@ -84,7 +84,7 @@ class Loader:
             if isinstance(error, OtherPlatformError):
                 remedy = f"you install the file whose name ends in {this_platform()}.ankiaddon"
             elif isinstance(error, NoBundledNumpyError):
-                remedy = "you install a MemAid that suits this version of Anki"
+                remedy = "you install a newer MemAid, or numpy for the Python that runs Anki"
             self._problem = (
                 f"MemAid could not start: {error}. "
                 f"Anki schedules your cards as usual until {remedy}."

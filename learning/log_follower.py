@@ -16,6 +16,7 @@ from ..collection.review_log import (
     read_context,
     read_decks,
     read_log,
+    rollover_hour,
 )
 from ..collection.sql import PAGE
 from ..scheduler.errors import Progress, no_progress
@@ -64,7 +65,7 @@ class LogFollower:
         progress: Progress = no_progress,
     ) -> Difference:
         """Unless thorough, it misses an older row that another program rewrote in place.
-        `only_answered` promises that no card has been deleted or put in another deck."""
+        `only_answered` promises that nothing but answers has changed the collection."""
         samples, excluded = self.samples, with_subdecks(col, settings.excluded_decks)
         afresh = (
             day_of(now_ms(), samples.rollover_hour) != self._day
@@ -80,7 +81,7 @@ class LogFollower:
             if (first := difference.first_id) is not None:
                 parts += [self.log.recent.after(first - 1), log.recent.after(first - 1)]
             rows = Log.joined(parts)
-            holds = not thorough and (only_answered or self._has_same_decks(col, context))
+            holds = not thorough and (only_answered or self._still_holds(col, context))
             if not (holds and (checked := self._with_cards(col, context, np.unique(rows.card)))):
                 checked = read_context(col, progress)
                 afresh = self._reads_otherwise(checked)
@@ -123,10 +124,11 @@ class LogFollower:
         whole = Log.joined([old, recent]) if len(old) else recent
         return LogCopy.of(whole), Difference.of(self.log.after(), whole)
 
-    def _has_same_decks(self, col: Collection, context: Snapshot) -> bool:
+    def _still_holds(self, col: Collection, context: Snapshot) -> bool:
         """Newer cards do not matter, so adding one costs nothing. A deleted one can come back."""
         known = context.cards[-1:], self.log.settled.cards[-1:], self.log.recent.card
-        return has_same_decks(col, context, until=int(np.concatenate(known).max(initial=0)))
+        until = int(np.concatenate(known).max(initial=0))
+        return rollover_hour(col) == context.rollover_hour and has_same_decks(col, context, until)
 
     def _with_cards(self, col: Collection, context: Snapshot, cards: Ints) -> Snapshot | None:
         """With those of the cards that are new. None if any other may have changed its deck."""

@@ -27,7 +27,7 @@ _LONG_HISTORY = 400  # answers of one card, which take about 10 ms to replay
 
 
 class Profile:
-    """One thread at a time may call its methods, but any may call `model_now`."""
+    """One thread at a time may call its methods, but any may call `model_now` and `has_trends`."""
 
     def __init__(self, files: ProfileFiles) -> None:
         self.model: Model | None = None  # until the log has been read
@@ -48,6 +48,10 @@ class Profile:
         if model := self.model:
             return model if model.settings == settings else replace(model, settings=settings)
         return Model(dict(self._trainer.networks), self._saved_trends, settings, rollover_hour(col))
+
+    @property
+    def has_trends(self) -> bool:
+        return self.model is not None or self._saved_trends.has_answers
 
     @cached_property
     def _saved_trends(self) -> Trends:
@@ -96,7 +100,7 @@ class Profile:
                 model.predictor.remember(history, row, model.trends)  # it keeps checkpoints
 
     def model_for_tomorrow(self) -> Model:
-        """With today's answers in its trends."""
+        """With today's answers in its trends, for all that looks beyond today."""
         assert self.model
         return self._trainer.model(self.follower.samples, self.model.today() + 1)
 
@@ -115,14 +119,15 @@ class Profile:
     def model_under(self, settings: Settings, progress: Progress) -> Model:
         """As it would be if these settings were saved. Nothing is kept."""
         samples, kind = self.follower.samples, settings.network
-        model = replace(self._trainer.model(samples), settings=settings)
+        model = replace(self.model_for_tomorrow(), settings=settings)
         network = model.networks[kind]
         if network.record.fingerprint == network.fingerprint(settings, samples.disowned):
             return model
         progress(0.0)
         samples = self.follower.samples_under(settings)
         network = self._trainer.trained(kind, samples, progress)
-        return replace(self._trainer.model(samples), networks={**model.networks, kind: network})
+        model = self._trainer.model(samples, model.today() + 1)
+        return replace(model, networks={**model.networks, kind: network})
 
     def start_from(self, kind: str, imported: Network | None) -> Path:
         """Reset a network, or import one. Returns where the replaced one is kept."""

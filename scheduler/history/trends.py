@@ -43,6 +43,10 @@ class Trends:
     grades: MovingSums = field(default=MovingSums.empty(size=300, width=len(GRADES)))
     last_day: int = 0
 
+    @property
+    def has_answers(self) -> bool:
+        return len(self.grades.keys) > 1
+
     @classmethod
     def of(cls, answers: Answers) -> Trends:
         return cls().extended(answers)

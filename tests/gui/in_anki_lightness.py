@@ -1,15 +1,20 @@
 """Scenarios for test_lightness_in_anki. They need no numpy."""
 
+import tempfile
+import time
 import weakref
+from pathlib import Path
 
 from cards import add_review
-from in_anki_reviewer import press
+from in_anki_reviewer import change_settings, press
+from in_anki_windows import close_browser, open_browser
 
 
 def study_at_once(anki):
     add_review(anki.col, "Quick")
     assert not anki.hooks
     anki.study("Quick")
+    assert "memaidPhone" in anki.js(anki.mw.web, "document.head.innerHTML"), "it is not silenced"
     press(anki, 3)
     assert anki.messages() == []
 
@@ -22,7 +27,10 @@ def flag_and_undo(anki):
     anki.learnt()
     learning = anki.session.learning
     samples, changes = learning.profile.follower.samples, learning.changes
-    count = samples.count
+    count, models = samples.count, []
+    learning.run(lambda _profile, model: models.append(model), print, thorough=False)
+    anki.learnt()
+    assert models[0].trends.last_day == models[0].today(), "a forecast would miss today's answers"
 
     anki.key("Ctrl+1")
     anki.wait(lambda: anki.col.find_cards("deck:Two flag:1"), "the flag")
@@ -39,11 +47,35 @@ def flag_and_undo(anki):
 def change_decks(anki):
     from aqt.operations.card import set_card_deck
 
-    anki.learnt()
     cards, deck = anki.col.find_cards(""), anki.col.decks.id("Elsewhere")
     set_card_deck(parent=anki.mw, card_ids=cards, deck_id=deck).run_in_background()
     anki.learnt()
     assert set(anki.session.learning.profile.history().answers.deck.tolist()) == {deck}
+
+
+def learn_behind_the_browser(anki):
+    browser = open_browser(anki, anki.col.find_cards("is:review")[:20])
+    browser.table._on_column_toggled(True, "memaid_recall")
+    table = browser.table._model
+
+    def shown():
+        return [table.get_cell(table.index(row, table.len_columns() - 1)).text for row in range(20)]
+
+    before = shown()
+    change_settings(anki, button_grades=(0, 2, 4, 5))
+    anki.wait(lambda: shown() != before, "the Browser's column", 20)
+    close_browser(anki)
+
+
+def start_with_no_saved_trends(anki):
+    worker, session = anki.session.new_worker(), anki.session
+    with tempfile.TemporaryDirectory() as folder:
+        files = type(session.learning.files)(Path(folder), print)
+        learning = type(session.learning)(worker, files, lambda: session.settings)
+        worker.submit(lambda: time.sleep(0.3))
+        learning.refresh()
+        assert learning.model_now().trends.has_answers
+        worker.stop(30)
 
 
 def close_a_preview(anki):
@@ -57,5 +89,11 @@ def close_a_preview(anki):
 
 
 def use_little(anki):
-    for scenario in (flag_and_undo, change_decks, close_a_preview):
+    for scenario in (
+        flag_and_undo,
+        change_decks,
+        close_a_preview,
+        learn_behind_the_browser,
+        start_with_no_saved_trends,
+    ):
         scenario(anki)

@@ -95,7 +95,13 @@ def test_any_run_of_changes_is_followed(col, seed):
         assert_as_read_afresh(col, profile, settings)
         col.undo()
 
+    def start_days_at(hour):
+        preferences = col.get_preferences()
+        preferences.scheduling.rollover = hour
+        col.set_preferences(preferences)
+
     in_sight = [
+        lambda: start_days_at(dice.randrange(24)),
         lambda: col.set_deck([dice.choice(cards)], col.decks.id(dice.choice(decks))),
         lambda: answer_without_memaid(col, dice.choice(cards), dice.choice([1, 3])),
         lambda: col.sched.set_due_date([dice.choice(cards)], dice.choice(["3", "40!"])),

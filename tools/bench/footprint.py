@@ -20,7 +20,7 @@ from PyQt6.QtCore import QTimer
 from harness.anki_driver import Driver
 from harness.real_anki import ADDON, RealAnki
 
-_REPEATS = 30
+_REPEATS = 60
 
 
 def megabytes(field: str = "VmRSS") -> float:
@@ -65,6 +65,7 @@ def study(anki: Driver, network: str) -> dict[str, float]:
     anki.mw.moveToState("deckBrowser")
     if has_memaid:
         _report_and_reschedule(anki)
+        anki.learnt()
     anki.pause(3)
     return results | {"memory at the end, MB": megabytes(), "peak, MB": megabytes("VmHWM")}
 
@@ -79,8 +80,6 @@ def _report_and_reschedule(anki: Driver) -> None:
     dialog = anki.window("RescheduleDialog")
     anki.wait(dialog.confirm.isEnabled, "the preview", 300)
     _close(anki, dialog.confirm.click)
-    del report, dialog
-    anki.learnt()
 
 
 def _close(anki: Driver, press: Callable[[], object]) -> None:
