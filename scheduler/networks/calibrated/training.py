@@ -32,8 +32,8 @@ class Schedule:
     rate: float
 
 
-FIRST_RUN = Schedule(steps=80, rate=0.01)
-UPDATE = Schedule(steps=25, rate=0.005)
+FIRST_RUN = Schedule(steps=48, rate=0.015)
+UPDATE = Schedule(steps=16, rate=0.0075)
 
 
 def held_back(history: History, tests: Ints) -> Bools:
