@@ -28,9 +28,11 @@ def connect(anki, url):
 
 def sync(anki):
     """With no question asked, so a full sync would hold it up."""
+    rest = anki.learnt if "memaid_anki" in sys.modules else anki.settle
+    rest()  # or training could end after the file has gone, and the new one wait for the next sync
     anki.mw.on_sync_button_clicked()
     for _ in range(2):
-        anki.learnt() if "memaid_anki" in sys.modules else anki.settle()
+        rest()
         anki.pause(0.6)
         anki.wait(lambda: not anki.mw.media_syncer.is_syncing(), "the media")
     assert not anki.col.schema_changed()
