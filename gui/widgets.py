@@ -23,6 +23,8 @@ class PageView(AnkiWebView):
 
     def cleanup(self) -> None:
         """Anki's view outlives its window, and must not keep all that the window has read."""
+        # Until Qt deletes the page, it may load and call its bridge, which only Python holds.
+        self._closing_page = self.page()
         super().cleanup()
         self.set_bridge_command(lambda _command: None, None)
 
