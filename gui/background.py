@@ -42,7 +42,8 @@ class BackgroundLearning:
         self._quiet = QTimer()
         self._quiet.setSingleShot(True)
         qconnect(self._quiet.timeout, self.catch_up)
-        self._operations = self._operations_followed = 0  # in all, and at the last thorough look
+        # In all, at the last look, and at the last thorough one.
+        self._operations = self._operations_seen = self._operations_followed = 0
         self.changes = 0  # how often the collection or the settings may have changed
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
 
@@ -163,11 +164,12 @@ class BackgroundLearning:
                 self._settings(),
                 self._take_records(),
                 thorough=thorough,
-                only_answered=operations == self._operations_followed,
+                only_answered=operations == self._operations_seen,
                 progress=progress,
             )
         finally:
             self._has_looked.set()
+        self._operations_seen = operations
         if thorough:
             self._operations_followed = operations
         return model

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import cast
 
+from anki.browser import BrowserConfig
 from anki.collection import OpChanges
 from aqt.browser.browser import Browser
 from aqt.browser.table import Column, ItemId, SearchContext
 from aqt.qt import QTimer, qconnect
 from aqt.utils import tooltip
 
+from ..collection.sql import config_value
 from ..learning.recall_cache import Recalls
 from ..learning.recall_search import recall_terms, weakest_first, with_ids
 from ..scheduler.errors import InputError
@@ -30,7 +32,9 @@ class BrowserSearch:
         self._waiting: SearchContext | None = None
         self._timer = QTimer(addon.mw)
         self._timer.setSingleShot(True)
-        qconnect(self._timer.timeout, addon.guarded(self._keep_up))
+        # Anki's timer waits out a running sync, which holds the collection.
+        keep_up = addon.guarded(self._keep_up)
+        qconnect(self._timer.timeout, lambda: addon.mw.progress.single_shot(0, keep_up, False))
 
     def warm_up(self, browser: Browser) -> None:
         self._browser = browser
@@ -90,8 +94,10 @@ class BrowserSearch:
     def _keep_up(self) -> None:
         if self._browser and _is_open(self._browser) and (session := self._current()):
             session.recalls.update()
-            # Its rows were drawn before MemAid had caught up.
-            self._browser.table.op_executed(OpChanges(browser_table=True), None, True)
+            key = BrowserConfig.active_columns_key(self._browser.table.is_notes_mode())
+            if KEY in (config_value(session.col, key) or ()):
+                # Its rows were drawn before MemAid had caught up.
+                self._browser.table.op_executed(OpChanges(browser_table=True), None, True)
 
 
 def _is_open(browser: Browser | None) -> bool:

@@ -15,7 +15,7 @@ from .interval_preview import IntervalPreview
 from .network_files import reset_network
 from .session import Session
 from .settings_pages import CalendarPage, DecksPage, GradesPage, Page
-from .widgets import plain_label
+from .widgets import parent_window, plain_label
 from .worker import LatestJob
 
 _Buttons = QDialogButtonBox.StandardButton
@@ -23,8 +23,7 @@ _Buttons = QDialogButtonBox.StandardButton
 
 class SettingsDialog(QDialog):
     def __init__(self, session: Session) -> None:
-        # Anki's add-on list may be the active window, and would hide a child of the main one.
-        super().__init__(session.mw.app.activeWindow() or session.mw)
+        super().__init__(parent_window(session.mw))
         self.setWindowTitle("MemAid Settings")
         self.setModal(True)  # or closing that window would destroy this one
         self.setMinimumWidth(600)

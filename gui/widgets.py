@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from anki.collection import Collection
-from aqt.qt import QComboBox, QDialog, QLabel, Qt, qconnect
+from aqt.main import AnkiQt
+from aqt.qt import QComboBox, QDialog, QLabel, Qt, QWidget, qconnect
 from aqt.webview import AnkiWebView
 
 from ..report import page
@@ -30,6 +31,15 @@ class PageView(AnkiWebView):
 
     def show_blocks(self, title: str, blocks: list[Block]) -> None:
         self.eval(page.call("begin", title, [{"key": "only"}]) + page.call("fill", "only", blocks))
+
+
+def parent_window(mw: AnkiQt) -> QWidget:
+    """The active window, which would hide a child of the main one. But not one that is deleted as
+    it closes, for it would take its child along."""
+    active = mw.app.activeWindow()
+    return (
+        active if active and not active.testAttribute(Qt.WidgetAttribute.WA_DeleteOnClose) else mw
+    )
 
 
 def deck_chooser(col: Collection) -> QComboBox:

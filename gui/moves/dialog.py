@@ -31,7 +31,7 @@ from .. import memory
 from ..notices import show_message
 from ..session import Session
 from ..syncing import sync_first
-from ..widgets import PageView, choose_current_deck, deck_chooser, plain_label
+from ..widgets import PageView, choose_current_deck, deck_chooser, parent_window, plain_label
 from ..worker import LatestJob
 
 Dialog = TypeVar("Dialog", bound="MoveDialog")
@@ -84,7 +84,7 @@ class MoveDialog(QDialog):
     """A subclass adds its controls to `form`, and connects them to `replan`."""
 
     def __init__(self, session: Session, *, title: str, verb: str, purpose: str) -> None:
-        super().__init__(session.mw.app.activeWindow() or session.mw)
+        super().__init__(parent_window(session.mw))
         self.session, self._title = session, f"MemAid {title}"
         self.setWindowTitle(self._title)
         self.setModal(True)  # an answer given meanwhile would outdate the preview

@@ -63,8 +63,26 @@ def learn_behind_the_browser(anki):
 
     before = shown()
     change_settings(anki, button_grades=(0, 2, 4, 5))
+    anki.mw.progress.start()  # as in a sync, when reading a row would freeze Anki
+    anki.pause(2.3)
+    assert shown() == before
+    anki.mw.progress.finish()
     anki.wait(lambda: shown() != before, "the Browser's column", 20)
     close_browser(anki)
+
+
+def close_the_report_behind_settings(anki):
+    from aqt.qt import QTimer
+
+    anki.menu("Report")
+    report = anki.window("ReportWindow")
+    anki.wait(lambda: report.activateWindow() or report.isActiveWindow(), "the focus")
+    anki.menu("Settings")
+    settings = anki.window("SettingsDialog")
+    QTimer.singleShot(0, report.reject)
+    anki.pause(0.2)
+    assert settings.isVisible()
+    settings.reject()
 
 
 def start_with_no_saved_trends(anki):
@@ -94,6 +112,7 @@ def use_little(anki):
         change_decks,
         close_a_preview,
         learn_behind_the_browser,
+        close_the_report_behind_settings,
         start_with_no_saved_trends,
     ):
         scenario(anki)
