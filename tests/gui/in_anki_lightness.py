@@ -6,7 +6,7 @@ import weakref
 from pathlib import Path
 
 from cards import add_review
-from in_anki_reviewer import change_settings, press
+from in_anki_reviewer import press
 from in_anki_windows import close_browser, open_browser
 
 
@@ -62,8 +62,9 @@ def learn_behind_the_browser(anki):
         return [table.get_cell(table.index(row, table.len_columns() - 1)).text for row in range(20)]
 
     before = shown()
-    change_settings(anki, button_grades=(0, 2, 4, 5))
     anki.mw.progress.start()  # as in a sync, when reading a row would freeze Anki
+    anki.session.save(anki.session.settings.overridden({"button_grades": {"hard": 2}}))
+    anki.wait(lambda: anki.session.learning.worker.is_idle, "the training")
     anki.pause(2.3)
     assert shown() == before
     anki.mw.progress.finish()
