@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import cast
+from typing import TypeGuard, cast
 
 from anki.browser import BrowserConfig
 from anki.collection import OpChanges
@@ -92,7 +92,7 @@ class BrowserSearch:
         return recalls
 
     def _keep_up(self) -> None:
-        if self._browser and _is_open(self._browser) and (session := self._current()):
+        if _is_open(self._browser) and (session := self._current()):
             session.recalls.update()
             key = BrowserConfig.active_columns_key(self._browser.table.is_notes_mode())
             if KEY in (config_value(session.col, key) or ()):
@@ -100,7 +100,7 @@ class BrowserSearch:
                 self._browser.table.op_executed(OpChanges(browser_table=True), None, True)
 
 
-def _is_open(browser: Browser | None) -> bool:
+def _is_open(browser: Browser | None) -> TypeGuard[Browser]:
     try:
         return browser is not None and browser.isVisible()
     except RuntimeError:  # Qt has deleted it
