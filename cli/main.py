@@ -79,7 +79,18 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _check_output_file(option: str, path: Path | None) -> None:
+    """Before the work, which can take a while."""
+    if path and path.is_dir():
+        raise InputError(f"{option} must name a file, but {path} is a folder.")
+    if path and not path.parent.is_dir():
+        raise InputError(f"{option} cannot be written: there is no folder {path.parent}.")
+
+
 def _run(options: argparse.Namespace) -> str | None:
+    if options.command != "release":
+        _check_output_file("--output", getattr(options, "output", None))
+    _check_output_file("--plot", getattr(options, "plot", None))
     # Imports wait until here, so that each command loads only the libraries it uses.
     if options.command == "package":
         package(options.output, options.platform)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from anki.collection import Collection
 
-from ..scheduler.errors import Progress, no_progress
+from ..scheduler.errors import InputError, Progress, no_progress
 from ..scheduler.grades import AGAIN, EASY
 from ..scheduler.history.answers import Answers
 from ..scheduler.history.cards import Cards
 from ..scheduler.history.log import Log
 from ..scheduler.table import Floats, Ints, find, pick
+from .fsrs_version import uses_known_fsrs
 from .sql import config_value, pages
 
 _USUAL_EASE = 2500
@@ -27,16 +28,19 @@ def ankis_intervals(
     cards: Cards,
     last: Answers,
     log: Log,
-    *,
-    since: int,
     progress: Progress = no_progress,
 ) -> Ints:
-    """Before fuzz. `last` has each card's last answer, and MemAid was installed at `since`."""
-    if config_value(col, "fsrs"):
+    """Before fuzz. `last` has each card's last answer. Raises `InputError` under a newer FSRS."""
+    if not config_value(col, "fsrs"):
+        days = _by_sm2(col, cards, last, log.factor[find(log.id, last.id)])
+    elif uses_known_fsrs(col):
         days = _by_fsrs(col, cards, progress)
     else:
-        factor = log.factor[find(log.id, last.id)]
-        days = np.where(last.id < since, last.given, _by_sm2(col, cards, last, factor))
+        raise InputError(
+            "This collection uses a version of FSRS that MemAid does not know, so it cannot work "
+            "out Anki's dates. Update MemAid. Or switch MemAid off in its Settings, and let Anki "
+            "set the dates with “Reschedule cards on change” in the deck options."
+        )
     whole: Ints = np.clip(np.rint(days), 1, cards.maximum).astype(np.int64)
     return whole
 

@@ -68,5 +68,9 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
     (buttons,) = intervals.buttons(now.state.day, card)
     days = calendar.choose_for_buttons(buttons, siblings)
     paces = int(card.pace[0]), int(model.policy.pace(card.retention)[0])
-    notes = [Note(*paces, int(card.uncut[0]), uncut) for uncut in buttons.uncut]
+    earlier_uncut = int(card.uncut[0])
+    if now.state.first[0] and now.state.interval[0] > card.interval[0]:
+        # Its first log row will name the interval that a move cut, and not the one that it had.
+        earlier_uncut = int(now.state.interval[0])
+    notes = [Note(*paces, earlier_uncut, uncut) for uncut in buttons.uncut]
     return Decision(card, history, now, intervals, days, notes)

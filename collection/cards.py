@@ -15,13 +15,14 @@ from ..scheduler.intervals.calibrated_policy import retention_scale
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
-from .marker import NOTE_COLUMNS
+from .marker import MOVE_COLUMNS, NOTE_COLUMNS
 from .presets import exams_of, first_retentions, preset_of, with_subdecks
 from .sql import database, id_list, pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
 HOME_DUE = "iif(odid and odue, odue, due)"
-_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps", *NOTE_COLUMNS]
+_COLUMNS = ["id", "nid", HOME_DECK, "type", "queue", HOME_DUE, "ivl", "reps"]
+_COLUMNS += [*NOTE_COLUMNS, *MOVE_COLUMNS]
 
 
 def read_cards(
@@ -61,7 +62,8 @@ def _pace_at(retention: float) -> int:
 
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
     card, note, deck, kind, queue, due, interval, answers, *noted = rows.T
-    earlier_pace, pace, earlier_uncut, uncut = noted
+    earlier_pace, pace, earlier_uncut, uncut, unmoved_due, unmoved_interval, moved_to = noted
+    due_day = np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today)
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
@@ -74,7 +76,9 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         in_review=kind == CARD_TYPE_REV,
         suspended=queue == QUEUE_TYPE_SUSPENDED,
         interval=np.maximum(interval, 0),
-        due=np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today),
+        due=due_day,
+        unmoved_due=unmoved_due * ((moved_to == due_day) & (kind == CARD_TYPE_REV)),
+        unmoved_interval=unmoved_interval,
         answers=answers,
         pace=np.where(pace, pace, found),
         earlier_pace=np.where(pace, earlier_pace, found),

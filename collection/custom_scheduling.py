@@ -32,6 +32,10 @@ def own_code(col: Collection) -> str:
     return _ANY_LOADER.sub("", config_value(col, _KEY) or "")
 
 
+def has_loader(col: Collection) -> bool:
+    return bool(_ANY_LOADER.search(config_value(col, _KEY) or ""))
+
+
 def set_loader(col: Collection, *, present: bool) -> None:
     """Writes only if something changes."""
     wanted = own_code(col) + (_LOADER if present else "")

@@ -14,12 +14,21 @@ from ..scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, buttons_for_fsrs
 from ..scheduler.history.answers import History
 from ..scheduler.history.log import LEARNING, REVIEW
 from ..scheduler.table import Ints
+from .fsrs_version import uses_known_fsrs
 from .private_api import optimised_fsrs_parameters
 from .sql import PAGE, database
 
 
+class UnknownFsrsError(Exception):
+    """Its parameters would mean nothing in the formulas that MemAid has."""
+
+
 def optimise(col: Collection, search: str = "") -> list[float]:
-    return optimised_fsrs_parameters(col, search) or list(DEFAULT_PARAMETERS)
+    """FSRS-6's parameters. Raises `UnknownFsrsError` if Anki runs another version."""
+    parameters = optimised_fsrs_parameters(col, search) or list(DEFAULT_PARAMETERS)
+    if len(parameters) != len(DEFAULT_PARAMETERS) or not uses_known_fsrs(col):
+        raise UnknownFsrsError
+    return parameters
 
 
 def optimise_on(

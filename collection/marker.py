@@ -3,6 +3,7 @@
 It holds the card's count of answers. An answer given elsewhere raises the count and leaves the
 marker behind. It syncs with the card, so a second desktop sees it too. Two more keys say what
 the log cannot of the card's last two intervals: their paces, and what an exam cut them from.
+A fourth says where a move found a card that MemAid had not scheduled.
 
 The script on a phone writes the count as the start of a text, which goes on with the card's state.
 """
@@ -20,6 +21,8 @@ from .sql import PAGE, database, id_list
 
 # The short names leave room beside a phone's state.
 _KEY, _PACES_KEY, _UNCUT_KEY = "memaid", "memP", "memE"
+_MOVE_KEY = "memM"
+_OWN_KEYS = (_KEY, _PACES_KEY, _UNCUT_KEY, _MOVE_KEY)
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
 _MOST_BYTES = 100
 COUNTS = 256  # a phone knows a card's count of answers only up to a multiple of this
@@ -27,13 +30,27 @@ _CUSTOM_DATA = "iif(json_valid(data), data ->> '$.cd', null)"
 _MARKER = f"{_CUSTOM_DATA} ->> '$.{_KEY}'"
 _IS_CURRENT = f"cast({_MARKER} as integer) % {COUNTS} is reps % {COUNTS}"
 
-NOTE_COLUMNS = [
-    f"iif(instr(data, '{key}') and {_IS_CURRENT},"
-    f" max(ifnull({_CUSTOM_DATA} ->> '$.{key}[{position}]', 0), 0), 0)"
-    for key in (_PACES_KEY, _UNCUT_KEY)
-    for position in (0, 1)
-]
+
+def _columns(key: str, count: int) -> list[str]:
+    return [
+        f"iif(instr(data, '{key}') and {_IS_CURRENT},"
+        f" max(ifnull({_CUSTOM_DATA} ->> '$.{key}[{position}]', 0), 0), 0)"
+        for position in range(count)
+    ]
+
+
+NOTE_COLUMNS = [*_columns(_PACES_KEY, 2), *_columns(_UNCUT_KEY, 2)]
 """The fields of a `Note`, for a query on the cards. They are 0 where the card does not say."""
+MOVE_COLUMNS = _columns(_MOVE_KEY, 3)
+"""The same for a `MoveNote`."""
+
+
+class MoveNote(NamedTuple):
+    """The days are study days. It counts only for as long as the card is due on `moved_to`."""
+
+    due: int
+    interval: int
+    moved_to: int
 
 
 class Note(NamedTuple):
@@ -47,7 +64,7 @@ class Note(NamedTuple):
 def marked(custom_data: str, answers: int, note: Note) -> str:
     """With as much of the marker as fits."""
     data = _parsed(custom_data)
-    others = {k: value for k, value in data.items() if k not in (_KEY, _PACES_KEY, _UNCUT_KEY)}
+    others = _of_other_add_ons(data)
     # A phone's state for the same answer stays, so that a move does not stop the phone.
     from_phone = re.match(rf"{answers % COUNTS}[a-z]", str(data.get(_KEY)))
     if not _fits(marker := others | {_KEY: data[_KEY] if from_phone else answers}):
@@ -56,6 +73,32 @@ def marked(custom_data: str, answers: int, note: Note) -> str:
         if note[part] != Note()[part] and _fits(marker | {key: note[part]}):
             marker[key] = note[part]
     return _dumped(marker)
+
+
+def with_move_note(marked_data: str, note: MoveNote) -> str:
+    """Adds to what `marked` gave, if there is room."""
+    noted = f'{marked_data[:-1]},"{_MOVE_KEY}":[{note.due},{note.interval},{note.moved_to}]}}'
+    has_marker = f'"{_KEY}":' in marked_data
+    return noted if has_marker and len(noted.encode()) <= _MOST_BYTES else marked_data
+
+
+def unmarked(custom_data: str) -> str:
+    others = _of_other_add_ons(_parsed(custom_data))
+    return _dumped(others) if others else ""
+
+
+@lru_cache(maxsize=1024)
+def is_own_answer(custom_data: str, answers: int) -> bool:
+    """Whether MemAid scheduled the card's last answer. Up to 0.2.0, a move passed for that too."""
+    data = _parsed(custom_data)
+    count = re.match(r"\d+", str(data.get(_KEY)))
+    return bool(count and int(count[0]) % COUNTS == answers % COUNTS and _MOVE_KEY not in data)
+
+
+def own_answers(col: Collection, cards: Sequence[int]) -> list[int]:
+    """Those of the cards of which `is_own_answer` holds."""
+    rows = _select(col, f"id, reps, {_CUSTOM_DATA}", _IS_CURRENT, cards)
+    return [card for card, answers, data in rows if is_own_answer(data, answers)]
 
 
 def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -80,6 +123,10 @@ def dated_by_script(col: Collection, cards: Sequence[int]) -> list[int]:
     ]
 
 
+def has_any_marker(col: Collection) -> bool:
+    return bool(database(col).scalar(f"select 1 from cards where instr(data, '{_KEY}') limit 1"))
+
+
 def _select(
     col: Collection, columns: str, condition: str, cards: Sequence[int]
 ) -> Iterator[Sequence[Any]]:
@@ -88,6 +135,10 @@ def _select(
         yield from database(col).all(
             f"select {columns} from cards where id in ({ids}) and {condition}"
         )
+
+
+def _of_other_add_ons(data: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in data.items() if key not in _OWN_KEYS}
 
 
 def _fits(data: Mapping[str, object]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,12 @@ from anki.collection import Collection
 
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answers import History
-from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.cards import Cards, CardsToday, LastAnswers
 from ..scheduler.history.log import Snapshot
-from ..scheduler.intervals.due_day import days_in, fuzz_range
+from ..scheduler.intervals.due_day import days_in
+from ..scheduler.intervals.hand_back import hand_back_targets
 from ..scheduler.intervals.placing import Proposal, Targets, place
-from ..scheduler.intervals.targets import advance_targets, exam_targets, on_days
+from ..scheduler.intervals.targets import advance_targets, exam_targets
 from ..scheduler.intervals.tracker import CardTracker
 from ..scheduler.intervals.workload import Workload
 from ..scheduler.model import Model
@@ -21,7 +23,8 @@ from ..scheduler.simulation.backlog import CatchUp, Pace, catch_up
 from ..scheduler.table import Bools
 from .ankis_intervals import ankis_intervals
 from .cards import read_cards
-from .reschedule import in_deck, movable
+from .marker import own_answers
+from .reschedule import in_deck, is_dated_by_hand, movable
 
 
 @dataclass(frozen=True)
@@ -72,20 +75,30 @@ class Mover:
     def for_exams(self) -> Proposal:
         return self._placed(exam_targets(self._tracker(), chosen=self._chosen(), today=self.today))
 
-    def hand_back(self, *, since: int, progress: Progress = no_progress) -> Proposal:
-        """`since` is when MemAid was installed. Anki's date may lie in the past."""
-        rows = CardsToday.of(self.cards, self.history, self.today).last_rows
-        if not len(which := np.flatnonzero(self._chosen() & (rows >= 0))):
-            return self._placed(on_days(0, which, self.today, self.today))
-        last, cards = self.history.answers[rows[which]], self.cards[which]
-        days = ankis_intervals(
-            self.col, cards, last, self.snapshot.log, since=since, progress=progress
-        )
-        # A date that Anki gave, or that lies within its fuzz, stays.
-        low, high = np.transpose([fuzz_range(interval) for interval in days.tolist()])
-        given = cards.due - last.day
-        off = (given != days) & ((given < low) | (given > high) | (last.id < since))
-        return self._placed(on_days(len(which), which[off], (last.day + days)[off], self.today))
+    def hand_back(self, logged: Iterable[int] = (), progress: Progress = no_progress) -> Proposal:
+        """Of the cards whose date MemAid set.
+
+        `logged` are the answers that it scheduled on this computer, by their ids in the log. They
+        tell of a card that had no room for the marker.
+        """
+        cards = self.cards
+        last = self._last_answers()
+        in_scope = self.in_scope & cards.in_review & ~is_dated_by_hand(cards, self.snapshot)
+        moved = in_scope & (cards.unmoved_due > 0)
+        answered = np.isin(cards.id, own_answers(self.col, cards.id[in_scope].tolist()))
+        answered |= np.isin(last.at, list(logged)) & (cards.due == last.day + last.interval)
+        answered &= in_scope & ~moved & (last.at > 0)
+
+        intervals = np.where(moved, cards.unmoved_interval, 0)
+        if answered.any():
+            answers = self.history.answers[self.history.last_row_of(cards.id[answered])]
+            intervals[answered] = ankis_intervals(
+                self.col, cards[answered], answers, self.snapshot.log, progress
+            )
+        workload = self._workload()
+        last, targets = hand_back_targets(cards, last, intervals, moved | answered, workload)
+        place(targets, workload)
+        return Proposal(cards, last, targets, workload, hands_back=True)
 
     def _chosen(self) -> Bools:
         chosen: Bools = self.in_scope & movable(self.cards, self.snapshot)
@@ -96,7 +109,15 @@ class Mover:
             self.model.policy, self.model.predictor, self.history, self.cards, today=self.today
         )
 
+    def _last_answers(self) -> LastAnswers:
+        now = CardsToday.of(self.cards, self.history, self.today)
+        return LastAnswers.of(self.cards, self.history, now)
+
+    def _workload(self) -> Workload:
+        return Workload(self.cards, self.today, days_in(self.model.settings.days_off))
+
     def _placed(self, targets: Targets) -> Proposal:
-        workload = Workload(self.cards, self.today, days_in(self.model.settings.days_off))
+        workload = self._workload()
         workload.count_overdue_on_today()
-        return place(self.cards, targets, workload)
+        place(targets, workload)
+        return Proposal(self.cards, self._last_answers(), targets, workload)

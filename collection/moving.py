@@ -1,8 +1,10 @@
-"""Writes the due days of a proposal."""
+"""Writes the due days of a proposal, and keeps true what Anki works out from them."""
 
 from __future__ import annotations
 
+import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from anki.cards import BackendCard, CardId
 from anki.collection import Collection, OpChanges
@@ -12,18 +14,39 @@ from anki.errors import NotFoundError
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.intervals.placing import Proposal
 from .cards import day_zero
-from .marker import Note, marked
+from .marker import MoveNote, Note, is_own_answer, marked, unmarked, with_move_note
 from .private_api import stored_card
 from .review_log import study_day
 from .yielding_writes import prepare_yielding_writes, update_cards_yielding
 
 _CARDS_AT_ONCE = 2000
+_DAY_SECONDS = 86_400
+_HAS_LAST_REVIEW_TIME = "last_review_time_secs" in BackendCard.DESCRIPTOR.fields_by_name  # 25.07.3
 
 
 @dataclass
 class Outcome:
     changes: OpChanges
     moved: int
+
+
+class _Move(NamedTuple):
+    """A card as the proposal saw it, and where it goes. Days are study days."""
+
+    card: CardId
+    to: int
+    due: int
+    answers: int
+    suspended: bool
+    unmoved_due: int
+    unmoved_interval: int
+    answered_at: int
+    answered_on: int
+    given: int
+    earlier_pace: int
+    pace: int
+    earlier_uncut: int
+    uncut: int
 
 
 def move_cards(
@@ -34,53 +57,91 @@ def move_cards(
     undo_name: str = "MemAid Reschedule",
     progress: Progress = no_progress,
 ) -> Outcome:
-    """One undo step. A card that has changed since the proposal was made is left alone.
-
-    Only the date changes. The interval is what the card has earned, and makes it young or mature.
-    """
+    """One undo step. A card that has changed since the proposal was made is left alone."""
     prepare_yielding_writes(col)
-    moves, zero = proposal.moves(period), day_zero(col, study_day(col))
+    moves = proposal.moves(period)
     seen = proposal.cards[moves.card]
+    last = proposal.last[moves.card]
     columns = [
-        seen.id,
-        seen.due - zero,
-        seen.answers,
-        moves.due - zero,
-        seen.earlier_pace,
-        seen.pace,
-        seen.earlier_uncut,
-        seen.uncut,
+        *(seen.id, moves.due, seen.due, seen.answers, seen.suspended),
+        *(seen.unmoved_due, seen.unmoved_interval, last.at, last.day, last.interval),
+        *(seen.earlier_pace, seen.pace, seen.earlier_uncut, seen.uncut),
     ]
-    changes, moved, undo_step = OpChanges(), 0, None
+    writer = _Writer(col, hands_back=proposal.hands_back)
+    outcome = Outcome(OpChanges(), 0)
+    undo_step = None
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
-        rows = zip(
-            *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns), strict=True
-        )
-        if cards := [card for row in rows if (card := _moved_card(col, *row))]:
+        batch = map(_Move, *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns))
+        if cards := [card for move in batch if (card := writer.moved_card(move))]:
             undo_step = undo_step or col.add_custom_undo_entry(undo_name)
             update_cards_yielding(col, cards)
             # Anki keeps 30 undo steps, so each batch is merged before the next.
-            changes = col.merge_undo_entries(undo_step)
-            moved += len(cards)
-    return Outcome(changes, moved)
+            outcome.changes = col.merge_undo_entries(undo_step)
+            outcome.moved += len(cards)
+    return outcome
 
 
-def _moved_card(
-    col: Collection, card_id: CardId, old_due: int, answers: int, due: int, *note: int
-) -> BackendCard | None:
-    try:
-        card = stored_card(col, card_id)
-    except NotFoundError:
+class _Writer:
+    def __init__(self, col: Collection, *, hands_back: bool) -> None:
+        self._col = col
+        self._hands_back = hands_back
+        self._today = study_day(col)
+        self._day_zero = day_zero(col, self._today)
+
+    def moved_card(self, move: _Move) -> BackendCard | None:
+        try:
+            card = stored_card(self._col, move.card)
+        except NotFoundError:
+            return None
+        if not self._is_as_seen(card, move):
+            return None
+        found = _as_found(card, move)
+        card.interval = _interval_after(move, found)
+        if card.original_deck_id:
+            # `due` is its place in the filtered deck, and 0 means unset.
+            card.original_due = max(move.to - self._day_zero, 1)
+        else:
+            card.due = move.to - self._day_zero
+        # Without it Anki counts back from the due day, and its retrievability would be false.
+        if _HAS_LAST_REVIEW_TIME and not card.HasField("last_review_time_secs"):
+            card.last_review_time_secs = move.answered_at // 1000 or self._time_on(move.answered_on)
+        card.custom_data = self._custom_data(card, move, found)
+        return card
+
+    def _is_as_seen(self, card: BackendCard, move: _Move) -> bool:
+        due = (card.original_deck_id and card.original_due) or card.due
+        return (
+            card.ctype == CARD_TYPE_REV
+            and card.reps == move.answers
+            and (card.queue == QUEUE_TYPE_SUSPENDED) == move.suspended
+            and due + self._day_zero == move.due
+        )
+
+    def _time_on(self, day: int) -> int:
+        return int(time.time()) - max(self._today - day, 0) * _DAY_SECONDS
+
+    def _custom_data(self, card: BackendCard, move: _Move, found: MoveNote | None) -> str:
+        if self._hands_back:
+            return unmarked(card.custom_data)
+        note = Note(move.earlier_pace, move.pace, move.earlier_uncut, move.uncut)
+        data = marked(card.custom_data, move.answers, note)
+        return with_move_note(data, found) if found else data
+
+
+def _as_found(card: BackendCard, move: _Move) -> MoveNote | None:
+    """Where another scheduler had put the card. None if that was MemAid, and the log tells."""
+    if move.unmoved_due:
+        return MoveNote(move.unmoved_due, move.unmoved_interval, move.to)
+    if move.answered_at and is_own_answer(card.custom_data, move.answers):
         return None
-    if card.ctype != CARD_TYPE_REV or card.queue == QUEUE_TYPE_SUSPENDED or card.reps != answers:
-        return None
-    is_filtered = card.original_deck_id
-    if ((is_filtered and card.original_due) or card.due) != old_due:
-        return None
-    if is_filtered:
-        card.original_due = max(due, 1)  # `due` is its place in that deck, and 0 means unset
-    else:
-        card.due = due
-    card.custom_data = marked(card.custom_data, answers, Note(*note))
-    return card
+    return MoveNote(move.due, card.interval, move.to)
+
+
+def _interval_after(move: _Move, found: MoveNote | None) -> int:
+    """Without FSRS, Anki credits a card that is due with its whole interval. So the interval is
+    never more than the card will have waited, and never more than it was given."""
+    wait = max(move.to - move.answered_on, 1)
+    if found is None:
+        return min(move.given, wait)
+    return found.interval if move.to >= found.due else min(found.interval, wait)

@@ -11,6 +11,7 @@ from anki.collection import Collection
 from anki.decks import DeckId
 
 from ..scheduler.settings import Settings
+from .marker import has_any_marker
 from .sql import config_value, database, id_list
 
 _DAY_MINUTES = 1440
@@ -76,10 +77,18 @@ def scheduled_decks(col: Collection, settings: Settings) -> dict[str, tuple[int,
     }
 
 
-def raised_retentions(col: Collection) -> dict[str, float]:
-    """By deck id, the desired retentions above the default that FSRS is scheduling for."""
-    usual, decks = Settings(), scheduled_decks(col, Settings()).values()
-    return {str(deck): it.retention for deck, it in decks if it.retention > usual.desired_retention}
+def find_first_retentions(col: Collection) -> dict[str, float]:
+    """By deck id, the desired retentions above the default that FSRS had before MemAid came."""
+    if (noted := _noted_retentions(col)) is not None:
+        return noted
+    usual = Settings()
+    raised = {
+        str(deck): preset.retention
+        for deck, preset in scheduled_decks(col, usual).values()
+        if preset.retention > usual.desired_retention
+    }
+    # If MemAid has been here and noted none, they were raised since.
+    return {} if raised and has_any_marker(col) else raised
 
 
 def note_first_retentions(col: Collection, retentions: Mapping[str, float]) -> None:
@@ -89,10 +98,15 @@ def note_first_retentions(col: Collection, retentions: Mapping[str, float]) -> N
 
 def first_retentions(col: Collection, decks: Sequence[int]) -> list[float]:
     """What each deck's intervals were set for before MemAid came."""
+    noted = _noted_retentions(col) or {}
+    return [noted.get(str(deck), Settings.desired_retention) for deck in decks]
+
+
+def _noted_retentions(col: Collection) -> dict[str, float] | None:
     match config_value(col, _FIRST_RETENTIONS):
         case {"version": 1, "decks": dict(noted)}:
-            return [noted.get(str(deck), Settings.desired_retention) for deck in decks]
-    return [Settings.desired_retention] * len(decks)
+            return noted
+    return None
 
 
 def decks_with_preset(col: Collection, preset: int) -> list[int]:

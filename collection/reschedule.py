@@ -46,7 +46,7 @@ def plan_reschedule(
     cards = read_cards(col, settings, today, progress)  # all, since all add to the load
     chosen = _in_scope(col, cards, snapshot.past, model, scope) & movable(cards, snapshot)
     workload = Workload(cards, today, days_in(settings.days_off))
-    targets = reschedule_targets(
+    last, targets = reschedule_targets(
         model.policy,
         model.predictor,
         history_of,
@@ -56,14 +56,18 @@ def plan_reschedule(
         workload=workload,
         progress=lambda share: progress(0.6 * share),
     )
-    return place(cards, targets, workload, lambda share: progress(0.6 + 0.4 * share))
+    place(targets, workload, lambda share: progress(0.6 + 0.4 * share))
+    return Proposal(cards, last, targets, workload)
 
 
 def movable(cards: Cards, snapshot: Snapshot) -> Bools:
-    """No move touches new, learning or suspended cards, or a date set by hand."""
-    by_hand = dated_by_hand(snapshot.past, cards.id, cards.due, snapshot.rollover_hour)
-    may_move: Bools = cards.in_review & ~cards.suspended & ~by_hand
+    """New, learning and suspended cards stay, and so does a date set by hand."""
+    may_move: Bools = cards.in_review & ~cards.suspended & ~is_dated_by_hand(cards, snapshot)
     return may_move
+
+
+def is_dated_by_hand(cards: Cards, snapshot: Snapshot) -> Bools:
+    return dated_by_hand(snapshot.past, cards.id, cards.unmoved().due, snapshot.rollover_hour)
 
 
 def in_deck(col: Collection, cards: Cards, settings: Settings, deck: int | None) -> Bools:

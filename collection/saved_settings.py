@@ -1,51 +1,173 @@
-"""What a person changed, kept in the collection: one set per profile, and it syncs."""
+"""What a person changed, kept in the collection: one set per profile, and it syncs.
 
-import time
+Another desktop may run a later release. What this one cannot read, it passes over and keeps.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
 
 from anki.collection import Collection
 
 from ..scheduler.errors import InputError
-from ..scheduler.settings import Settings
+from ..scheduler.history.days import now_ms
+from ..scheduler.settings import EXAM_FIELDS, Settings
+from .settings_entries import LISTS, Entries, as_config, item_name, merged, with_edits
 from .sql import config_value
 
-_KEY, _VERSION = "memaid", 1
+_KEY = "memaid"
+_ENTRIES_KEY = "memaidEntries"
+_VERSION = 1
+
+
+class NewerSettingsError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "The settings in this collection come from a newer MemAid, and are left as they are. "
+            "Anki schedules your cards on this computer until you update MemAid."
+        )
+
+
+class DamagedSettingsError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "MemAid's settings in this collection are damaged. "
+            "Anki schedules your cards until you save MemAid's Settings again."
+        )
 
 
 def load_settings(col: Collection, defaults: Settings) -> Settings:
-    match config_value(col, _KEY):
-        case None:
-            return defaults
-        case {"version": version, "changed": changed} if version == _VERSION:
-            return defaults.overridden(changed)
-        case {"version": int(version)} if version > _VERSION:
-            raise InputError("The settings in this collection come from a newer MemAid.")
-    raise InputError("MemAid's settings in this collection are damaged.")
+    return _applied(_saved(col)["changed"], defaults)
+
+
+def unreadable_settings(col: Collection) -> list[str]:
+    """The settings that this release knows, but whose saved value it cannot use."""
+    usual = Settings()
+    known = usual.to_config()
+    return [
+        key
+        for key, value in _saved(col)["changed"].items()
+        if key in known
+        and not (key in LISTS and isinstance(value, list))
+        and _with_setting(usual, key, value) is None
+    ]
 
 
 def save_settings(col: Collection, settings: Settings, defaults: Settings) -> None:
+    """Writes only what differs from the settings in force. Raises `InputError` for invalid ones."""
+    wanted = Settings().overridden(settings.to_config()).to_config()
+    try:
+        stored = _saved(col)["changed"]
+        entries = saved_entries(col)
+    except DamagedSettingsError:
+        stored = None
+        entries = _stored_entries(col)
+    changed = dict(stored or {})
+    before = _applied(changed, defaults).to_config()
     usual = defaults.to_config()
-    changed = {key: value for key, value in settings.to_config().items() if value != usual[key]}
-    saved = {"version": _VERSION, "changed": changed}
-    before = config_value(col, _KEY) or {"version": _VERSION, "changed": {}}
-    if not (isinstance(before, dict) and saved.items() <= before.items()):
-        col.set_config(_KEY, saved | {"at": max(int(time.time()), _saved_at(before) + 1)})
+    for key, value in wanted.items():
+        if value == before[key]:
+            continue
+        if key in LISTS and isinstance(changed.get(key), list):
+            value = _edited_list(changed[key], key, before=before[key], after=value)
+        changed[key] = value
+        if value == usual[key]:
+            del changed[key]
+    if changed != stored:
+        _write(col, with_edits(entries, changed, now_ms()))
 
 
-def keep_later_settings(col: Collection, remembered: object) -> object:
-    """Puts back settings that the collection has lost. Returns what to remember for next time.
-
-    A sync takes the whole config from the device that was used last. A phone would so bring
-    back the settings it last saw, and undo any change made here since.
-    """
-    saved = config_value(col, _KEY)
-    if _saved_at(remembered) <= _saved_at(saved):
-        return saved
-    col.set_config(_KEY, remembered)
-    return remembered
+def saved_entries(col: Collection) -> Entries:
+    """With the edits of releases up to 0.2.0, which stamp only the save as a whole."""
+    saved = _saved(col)
+    seconds = saved.get("at")
+    at = 1000 * seconds if isinstance(seconds, int) else 0
+    return with_edits(_stored_entries(col), saved["changed"], at)
 
 
-def _saved_at(saved: object) -> int:
-    match saved:
-        case {"at": int(seconds)}:
-            return seconds
-    return 0
+def merge_into_settings(col: Collection, remembered: Entries) -> None:
+    """Writes only if the collection lacks something that is remembered."""
+    entries = saved_entries(col)
+    if (both := merged(entries, remembered)) != entries:
+        _write(col, both)
+
+
+def _saved(col: Collection) -> dict[str, Any]:
+    match config_value(col, _KEY):
+        case None:
+            return {"changed": {}}
+        case {"version": int(version)} if version > _VERSION:
+            raise NewerSettingsError
+        case {"version": 1, "changed": dict()} as saved:
+            return dict(saved)
+    raise DamagedSettingsError
+
+
+def _stored_entries(col: Collection) -> Entries:
+    match config_value(col, _ENTRIES_KEY):
+        case {"version": int(version)} if version > _VERSION:
+            raise NewerSettingsError
+        case {"version": 1, "entries": dict(entries)}:
+            return {
+                name: entry
+                for name, entry in entries.items()
+                if isinstance(entry, dict) and isinstance(entry.get("at"), int)
+            }
+    return {}
+
+
+def _write(col: Collection, entries: Entries) -> None:
+    latest = max((entry["at"] for entry in entries.values()), default=now_ms())
+    _update(col, _KEY, changed=as_config(entries), at=latest // 1000 + 1)
+    _update(col, _ENTRIES_KEY, entries=entries)
+
+
+def _update(col: Collection, key: str, **fields: object) -> None:
+    old = config_value(col, key)
+    col.set_config(key, (old if isinstance(old, dict) else {}) | {"version": _VERSION} | fields)
+
+
+def _applied(changed: Mapping[str, Any], defaults: Settings) -> Settings:
+    with suppress(InputError):
+        return defaults.overridden(changed)
+    settings = defaults
+    for key, value in changed.items():
+        if key in LISTS and isinstance(value, list):
+            readable = [item for stored in value if (item := _read_item(key, stored)) is not None]
+            # Two desktops together can add more exams than are allowed.
+            while (applied := _with_setting(settings, key, readable)) is None:
+                readable.pop()
+            settings = applied
+        else:
+            settings = _with_setting(settings, key, value) or settings
+    return settings
+
+
+def _with_setting(settings: Settings, key: str, value: object) -> Settings | None:
+    try:
+        return settings.overridden({key: value})
+    except InputError:
+        return None
+
+
+def _read_item(key: str, item: object) -> Any:
+    """One item of a list as this release would write it, or None if it cannot be read."""
+    if isinstance(item, dict):
+        item = {field: value for field, value in item.items() if field in EXAM_FIELDS}
+    settings = _with_setting(Settings(), key, [item])
+    return settings and settings.to_config()[key][0]
+
+
+def _edited_list(stored: list[Any], key: str, *, before: list[Any], after: list[Any]) -> list[Any]:
+    """The stored list with the same edits made, so that it keeps whatever was not read."""
+    added = {item_name(item): item for item in after if item not in before}
+    edited = []
+    for item in stored:
+        read = _read_item(key, item)
+        if read not in before or read in after:
+            edited.append(item)
+        elif item_name(read) in added:
+            edited.append(item | added.pop(item_name(read)))
+    return [*edited, *added.values()]

@@ -24,14 +24,14 @@ from .report_window import CardWindow, ReportWindow
 from .reviewer import ReviewerHooks
 from .session import Session
 from .settings_dialog import SettingsDialog
-from .study_weakest import WeakestDialog
+from .study_weakest import start_study_weakest
 from .syncing import follow_sync
 from .welcome import Welcome
 
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
     "Settings": lambda session: session.show_window(SettingsDialog),
-    "Study Weakest": lambda session: session.show_window(WeakestDialog),
+    "Study Weakest": start_study_weakest,
     **MOVES,
     "Export Network": network_files.export_network,
     "Import Network": network_files.import_network,

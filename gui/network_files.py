@@ -48,7 +48,8 @@ def import_network(session: Session) -> None:
 
     def done(result: tuple[str, Path]) -> None:
         kind, kept = result
-        session.save(replace(session.settings, network=kind))
+        if not session.save(replace(session.settings, network=kind)):
+            return
         text = (
             f"MemAid now uses the imported {kind} network. The one it replaced is kept as {kept}."
         )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
 
 from aqt.qt import QMessageBox, QTimer, qconnect
 
-from ..collection.custom_scheduling import set_loader
+from ..collection.custom_scheduling import has_loader, set_loader
 from ..learning.profile import Profile
-from ..phones.publishing import publish, withdraw_file
+from ..phones.publishing import is_published, publish, withdraw
 from ..phones.status import answers_elsewhere
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.days import now_ms
@@ -61,23 +62,28 @@ class PhoneLink:
 
     def withdraw(self) -> None:
         self.stop()
-        set_loader(self._col, present=False)
-        withdraw_file(self._col)
+        withdraw(self._col)
 
     def stop(self) -> None:
         self._timer.stop()
         self._job.cancel()
 
-    def offer_once(self, accept: Callable[[], object]) -> None:
-        def look(profile: Profile, model: Model) -> int:
-            if model.settings.phones or not model.settings.enabled:
-                return 0
-            return answers_elsewhere(
-                self._col, profile.follower.samples, since=self._record.get("since")
-            ).without
+    def look_for_other_device(
+        self, then: Callable[[bool], object], cancel: threading.Event | None = None
+    ) -> None:
+        """Tells `then` whether cards were lately answered elsewhere, and scheduled by Anki."""
 
-        def offer(answers: int) -> None:
-            if answers and not self._record.get("phones_offered"):
+        def look(profile: Profile, model: Model) -> bool:
+            if model.settings.phones or not model.settings.enabled:
+                return False
+            since = self._record.get("since")
+            return answers_elsewhere(self._col, profile.follower.samples, since=since).without > 0
+
+        self._learning.run(look, then, thorough=False, cancel=cancel)
+
+    def offer_once(self, accept: Callable[[], object]) -> None:
+        def offer(has_other_device: bool) -> None:
+            if has_other_device and not self._record.get("phones_offered"):
                 self._record.remember(phones_offered=True)
                 box = show_message(self._mw, _OFFER, is_warning=False)
                 box.setStandardButtons(QMessageBox.StandardButton.NoButton)
@@ -86,7 +92,7 @@ class PhoneLink:
                     qconnect(yes.clicked, lambda: accept())
 
         if not self._record.get("phones_offered"):
-            self._learning.run(look, offer, thorough=False)
+            self.look_for_other_device(offer)
 
     def _keep_loader(self) -> bool:
         """Returns whether phones are on. A sync or the deck options can bring back older code."""
@@ -97,7 +103,11 @@ class PhoneLink:
             )
             set_loader(self._col, present=True)
             return True
-        if self._record.get("phones_used"):  # if never here, the file is another desktop's business
+        if self._settings.fault():
+            return False  # they may well say that phones are on
+        # If phones were never on here, a working file is another desktop's business.
+        is_stray = has_loader(self._col) and not is_published(self._col)
+        if is_stray or self._record.get("phones_used"):
             self._record.remember(phones_since=None)
             self.withdraw()
         return False

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from anki.collection import Collection
 
-from ..collection.presets import note_first_retentions, raised_retentions
-from ..collection.saved_settings import keep_later_settings, load_settings, save_settings
+from ..collection.presets import find_first_retentions, note_first_retentions
+from ..collection.saved_settings import (
+    load_settings,
+    save_settings,
+    unreadable_settings,
+)
+from ..collection.settings_copy import is_copy_of, reconcile_settings, take_in_older_copy
 from ..scheduler.errors import InputError
 from ..scheduler.settings import Settings
 from .addon import Addon
@@ -32,19 +39,38 @@ class ProfileSettings:
         try:
             return load_settings(self._col, self.defaults)
         except InputError as error:
-            self._notices.once(
-                "settings",
-                f"{error} Anki schedules your cards until you save MemAid's Settings again.",
-            )
+            self._notices.once("settings", str(error))
             return Settings(enabled=False)
 
-    def save(self, settings: Settings) -> None:
-        save_settings(self._col, settings, self.defaults)
-        self.guard()
+    def fault(self) -> InputError | None:
+        """Why the saved settings are not in force, if they are not."""
+        try:
+            load_settings(self._col, self.defaults)
+        except InputError as error:
+            return error
+        return None
 
-    def guard(self) -> None:
-        """Against a sync that brought back an older config."""
-        if self._record.get("first_retentions") is None:
-            self._record.remember(first_retentions=raised_retentions(self._col))
+    def save(self, settings: Settings) -> None:
+        """Raises `InputError`, and then nothing is saved."""
+        self.reconcile()
+        save_settings(self._col, settings, self.defaults)
+        self.reconcile()
+
+    def reconcile(self) -> None:
+        """Puts back whatever a sync has taken from the collection's config."""
+        copy = self._record.get("settings_copy")
+        self._keep_first_retentions(is_replaced=bool(copy) and not is_copy_of(self._col, copy))
+        with suppress(InputError):  # `read` tells of it
+            take_in_older_copy(self._col, self._record.get("settings"))
+            self._record.remember(settings=None, settings_copy=reconcile_settings(self._col, copy))
+            if keys := unreadable_settings(self._col):
+                self._notices.once(
+                    "unreadable",
+                    f"MemAid cannot read what is saved for {', '.join(keys)}, and uses the default "
+                    "until you change it. If another computer has a newer MemAid, update this one.",
+                )
+
+    def _keep_first_retentions(self, *, is_replaced: bool) -> None:
+        if is_replaced or self._record.get("first_retentions") is None:
+            self._record.remember(first_retentions=find_first_retentions(self._col))
         note_first_retentions(self._col, self._record.get("first_retentions"))
-        self._record.remember(settings=keep_later_settings(self._col, self._record.get("settings")))

@@ -9,11 +9,12 @@ from anki.collection import Collection
 
 from ..collection.answering import Decision, decide
 from ..learning.profile_files import ProfileFiles
+from ..scheduler.errors import InputError
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from .addon import Addon
 from .background import BackgroundLearning
-from .notices import Notices
+from .notices import Notices, show_message
 from .phone_link import PhoneLink
 from .profile_record import ProfileRecord
 from .profile_settings import ProfileSettings
@@ -32,6 +33,7 @@ class Session:
         self.learning = BackgroundLearning(self.new_worker(), files, self.stored_settings.read)
         self.recalls = LiveRecalls(self.learning)
         self.phones = PhoneLink(self.learning, self.record, self.stored_settings)
+        self.is_sending_config = False  # true during the one sync that follows another
         self._windows = Windows()
 
     @property
@@ -50,10 +52,17 @@ class Session:
     def decide(self, card_id: int, model: Model) -> Decision:
         return decide(self.col, card_id, model)
 
-    def save(self, settings: Settings) -> None:
-        self.stored_settings.save(settings)
+    def save(self, settings: Settings) -> bool:
+        """Returns whether they were saved. If not, a message has said why."""
+        try:
+            self.stored_settings.save(settings)
+        except InputError as error:
+            parent = self.mw.app.activeModalWidget() or self.mw
+            show_message(parent, f"Nothing was saved. {error}")
+            return False
         self.learning.resume_training()
         self.phones.refresh()
+        return True
 
     def note_change(self) -> None:
         self.learning.after_operation()

@@ -5,12 +5,22 @@ from __future__ import annotations
 from aqt.operations import CollectionOp
 from aqt.qt import QDialog, QDialogButtonBox, QFormLayout, QSpinBox, QVBoxLayout, qconnect
 
+from ..collection.yielding_writes import FILTERED_DECK
 from ..learning.recall_cache import Recalls
-from ..learning.weakest_deck import NAME, build_weakest_deck, weakest_cards
+from ..learning.weakest_deck import build_weakest_deck, weakest_cards
 from ..report.blocks import counted
 from .session import Session
+from .syncing import sync_first
 from .widgets import choose_current_deck, deck_chooser, plain_label
 from .worker import LatestJob
+
+
+def start_study_weakest(session: Session) -> None:
+    def show() -> None:
+        if session.is_current:
+            session.show_window(WeakestDialog)
+
+    sync_first(session.mw, then=show)
 
 
 class WeakestDialog(QDialog):
@@ -75,9 +85,9 @@ class WeakestDialog(QDialog):
         else:
             chances = self._cards.chance[: self.count.value()]
             self.summary.setText(
-                f"The filtered deck “{NAME}” will hold {counted(len(chances), 'card')}, with a "
-                f"chance of recall of {chances.mean():.0%} on average. Your answers there count "
-                "as reviews."
+                f"The filtered deck “{FILTERED_DECK}” will hold {counted(len(chances), 'card')}, "
+                f"with a chance of recall of {chances.mean():.0%} on average. Your answers there "
+                "count as reviews."
             )
 
     def _build(self) -> None:

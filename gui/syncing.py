@@ -1,4 +1,4 @@
-"""Syncing before a Reschedule, and the optional Reschedule after a sync."""
+"""Syncing before MemAid writes cards, and what it does after any sync."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 from aqt import gui_hooks
 from aqt.main import AnkiQt
 from aqt.operations import CollectionOp
+from aqt.sync import sync_collection
 from aqt.utils import tooltip
 
 from ..collection.moving import Outcome, move_cards
@@ -23,29 +24,49 @@ _CLOSING_WAIT = 10  # seconds; what is not ready by then is done at the next sta
 
 
 def sync_first(mw: AnkiQt, then: Callable[[], None]) -> None:
-    """Presses Anki's Sync button, so that answers from elsewhere count. A move loses to any
-    other device's edit, so it is safe to go on after a sync that failed or was cancelled."""
-    if not mw.pm.sync_auth() or mw.media_syncer.is_syncing() or mw.restoring_backup:
-        then()
-        return
-    finished: list[bool] = []
-
-    def after_sync() -> None:
-        if not finished:
-            finished.append(True)
-            mw.progress.single_shot(0, go_on, False)  # a hook cannot be removed while it runs
-
-    def go_on() -> None:
-        gui_hooks.sync_did_finish.remove(after_sync)
+    """So that answers from elsewhere count. MemAid's writes lose to any other device's edit, so
+    it is safe to go on after a sync that failed or was cancelled."""
+    if mw.pm.sync_auth() and not mw.restoring_backup:
+        _sync(mw, then)
+    else:
         then()
 
-    gui_hooks.sync_did_finish.append(after_sync)
-    mw.on_sync_button_clicked()
+
+def _sync(mw: AnkiQt, then: Callable[[], None]) -> None:
+    """As Anki's Sync button, which itself does nothing for as long as the media is syncing."""
+
+    def finish() -> None:
+        gui_hooks.sync_did_finish()
+        mw.reset()
+        mw.toolbar.redraw()
+        mw.flags.require_refresh()
+        then()
+
+    gui_hooks.sync_will_start()
+    sync_collection(mw, on_done=finish)
+
+
+def _send_config(session: Session) -> None:
+    """One more sync, or other devices would not get what was put back until the next."""
+
+    def sent() -> None:
+        session.is_sending_config = False
+
+    def send() -> None:
+        # As Anki closes there is no time for it, and the next start does it all again.
+        if session.is_current and session.mw.isEnabled():
+            sync_first(session.mw, then=sent)
+        else:
+            sent()
+
+    session.is_sending_config = True
+    session.mw.progress.single_shot(0, send, False)
 
 
 def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
-    session.stored_settings.guard()
+    as_synced = session.col.mod
+    session.stored_settings.reconcile()
     session.learning.after_operation()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp, settings = database(session.col).scalar("select ls from col"), session.settings
@@ -53,6 +74,9 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     session.phones.refresh(then_send=just_ran)
     if not is_news:
         return
+    may_sync = just_ran or session.mw.can_auto_sync()
+    if session.col.mod != as_synced and may_sync and not session.is_sending_config:
+        _send_config(session)
     session.phones.offer_once(lambda: session.save(replace(session.settings, phones=True)))
     if not (settings.enabled and settings.reschedule_after_sync):
         session.record.remember(synced=stamp)

@@ -70,6 +70,7 @@ class OnlineScheduler:
                 button=button,
                 grade=self.tracker.policy.grades[button],
                 given=given,
+                lacks_interval=nothing > 0,
                 seconds=seconds,
                 follows=~state.first & (state.gap > 0),
                 delay=delay_of(at - self.last_time[which]),

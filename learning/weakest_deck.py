@@ -8,9 +8,8 @@ from anki.decks import DeckId, FilteredDeckConfig
 
 from ..collection.presets import with_subdecks
 from ..collection.sql import id_list, select_numbers
+from ..collection.yielding_writes import FILTERED_DECK, prepare_yielding_writes
 from .recall_cache import Recalls
-
-NAME = "MemAid Weakest"
 
 
 def weakest_cards(col: Collection, recalls: Recalls, deck: int | None) -> Recalls:
@@ -26,7 +25,8 @@ def weakest_cards(col: Collection, recalls: Recalls, deck: int | None) -> Recall
 
 
 def build_weakest_deck(col: Collection, cards: Recalls) -> OpChangesWithId:
-    """Makes or refills it, as one undo step."""
+    """Makes or refills it, as one undo step. In a sync, it loses to any other edit of a card."""
+    prepare_yielding_writes(col)
     name, own = _name_and_id(col)
     deck = col.sched.get_or_create_filtered_deck(own)
     deck.name, deck.config.reschedule = name, True
@@ -41,7 +41,7 @@ def build_weakest_deck(col: Collection, cards: Recalls) -> OpChangesWithId:
 
 def _name_and_id(col: Collection) -> tuple[str, DeckId]:
     """The id is 0 if there is no such deck yet."""
-    name = NAME
+    name = FILTERED_DECK
     while (deck := col.decks.id_for_name(name)) and not col.decks.is_filtered(deck):
         name += "+"  # as Anki does when a name is taken
     return name, deck or DeckId(0)

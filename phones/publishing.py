@@ -14,6 +14,7 @@ from pathlib import Path
 from anki.collection import Collection
 
 from ..collection.cards import read_scheduled_cards
+from ..collection.custom_scheduling import has_loader, set_loader
 from ..collection.presets import exams_of, scheduled_decks
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.files import write_atomically
@@ -25,6 +26,7 @@ from .export import phone_file
 FILE_NAME = "_memaid.js"  # Check Media leaves a name that starts with _ alone
 _VERSION = 1
 _HEADER = re.compile(r"// MemAid (\{.*\})\n")
+_WITHDRAWN = "// MemAid no longer schedules on phones. This file does nothing.\n"
 
 
 def publish(
@@ -59,14 +61,36 @@ def publish(
     if found and old[found.end() :] == body:
         return False
     progress(1.0)
-    stamp = max(time.time(), path.stat().st_mtime + 1 if old else 0)  # Anki compares whole seconds
-    write_atomically(path, f"// MemAid {json.dumps(header | {'at': col.mod})}\n{body}".encode())
-    os.utime(path, (stamp, stamp))
+    _write(path, f"// MemAid {json.dumps(header | {'at': col.mod})}\n{body}")
     return True
 
 
-def withdraw_file(col: Collection) -> None:
-    _path(col).unlink(missing_ok=True)
+def withdraw(col: Collection) -> None:
+    """Takes out the loader, and leaves a file that does nothing.
+
+    A sync can bring the loader back, and AnkiDroid reports a missing file as an error in the card.
+    """
+    if (has_loader(col) or _path(col).exists()) and _first_line(col) != _WITHDRAWN:
+        _write(_path(col), _WITHDRAWN)
+    set_loader(col, present=False)
+
+
+def is_published(col: Collection) -> bool:
+    """Whether the file holds a scheduler, from whichever desktop."""
+    return bool(_HEADER.match(_first_line(col)))
+
+
+def _first_line(col: Collection) -> str:
+    with suppress(FileNotFoundError), _path(col).open(encoding="utf-8", errors="replace") as file:
+        return file.readline()
+    return ""
+
+
+def _write(path: Path, text: str) -> None:
+    # Anki compares whole seconds.
+    stamp = max(time.time(), path.stat().st_mtime + 1 if path.exists() else 0)
+    write_atomically(path, text.encode())
+    os.utime(path, (stamp, stamp))
 
 
 def _path(col: Collection) -> Path:

@@ -305,7 +305,7 @@ function memaidScheduler(file) {
 
   const fits = (data) => new TextEncoder().encode(JSON.stringify(data)).length <= C.MOST_BYTES;
   const withoutState = (data) =>
-    Object.fromEntries(Object.entries(data).filter(([key]) => ![C.KEY, C.PACES_KEY, C.UNCUT_KEY].includes(key)));
+    Object.fromEntries(Object.entries(data).filter(([key]) => !C.OWN_KEYS.includes(key)));
 
   /** Changes no interval unless all went well. Returns the intervals before the choice of day. */
   return function schedule(states, customData, ctx) {
@@ -330,7 +330,8 @@ function memaidScheduler(file) {
     const days = chooseDays(buttons, { deck, spacing: limits.spacing, today, seed });
 
     const wasCut = card.inReview && stored[C.UNCUT_KEY]?.[1] === card.interval;
-    const earlierUncut = wasCut ? card.interval : 0;
+    const wasBroughtForward = card.first && card.inReview && card.interval > current.review.scheduledDays;
+    const earlierUncut = wasCut || wasBroughtForward ? card.interval : 0;
     const outcomes = C.BUTTONS.map((name, button) => {
       const next = normalOf(states[name]);
       const [inReview, memory] = [Number(Boolean(next.review)), answers[button].memory];

@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from ..collection.fsrs_optimiser import optimise_on
+from ..collection.fsrs_optimiser import UnknownFsrsError, optimise_on
 from ..scheduler.errors import Progress
 from ..scheduler.evaluation import fsrs
 from ..scheduler.evaluation.holdout import MOST_TAUGHT, drawn_from, relative_gain
@@ -32,7 +32,16 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
             note(f"A comparison takes about {4 * FEWEST_LATER} reviews of cards with a whole log."),
         ]
     ours = log_loss(result.chances[whole], answers.passed[rows])
-    theirs = _best_fsrs_losses(source, result.is_earlier, rows, progress)
+    try:
+        theirs = _best_fsrs_losses(source, result.is_earlier, rows, progress)
+    except UnknownFsrsError:
+        return [
+            verdict("MemAid cannot compare itself with this Anki's FSRS."),
+            note(
+                "It knows FSRS-6, and this Anki has another version. Anki does not tell add-ons "
+                "what FSRS predicted for past reviews, so a fair comparison needs a newer MemAid."
+            ),
+        ]
     drawn = f"up to {MOST_TAUGHT:,} of " if result.is_earlier.sum() > MOST_TAUGHT else ""
     day, card = answers.day[rows], answers.card[rows]
     return [

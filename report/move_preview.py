@@ -17,7 +17,7 @@ def preview(
     proposal: Proposal,
     period: int = 1,
     *,
-    findings: Sequence[Block] | None = None,
+    findings: Sequence[Block] = (),
     days: int = _FEWEST_DAYS,
 ) -> tuple[int, list[Block]]:
     """The number of cards that would move, and what to show. `findings` are the move's own."""
@@ -36,22 +36,15 @@ def preview(
     earlier, later = int(np.sum(due < cards.due)), int(np.sum(due > cards.due))
     before, after, dates = load(cards.due), load(due), proposal.workload.today + np.arange(days)
     summary = f"{earlier + later:,} of {counted(proposal.targets.considered, 'card')} will move"
+    left_alone = _NOT_HANDED_BACK if proposal.hands_back else _LEFT_ALONE
     if not earlier + later:
-        return 0, [verdict("No card needs to move."), *(findings or ()), _LEFT_ALONE]
+        return 0, [verdict("No card needs to move."), *findings, left_alone]
     directions = " earlier" if earlier else " later"
     if earlier and later:
         directions = f": {earlier:,} earlier and {later:,} later"
-    backlog = (
-        f"The backlog of {counted(len(proposal.targets.backlog), 'card')} is spread over "
-        f"{counted(period, 'day')}, those most at risk first."
-    )
     return earlier + later, [
         verdict(f"{summary}{directions}."),
-        *(
-            [note(backlog if len(proposal.targets.backlog) else "There is no backlog.")]
-            if findings is None
-            else findings
-        ),
+        *findings,
         chart(
             "Cards due each day",
             ("Date", "date"),
@@ -66,8 +59,11 @@ def preview(
                 for name, n in (("Before", before), ("After", after))
             ],
         ),
-        _LEFT_ALONE,
+        left_alone,
     ]
 
 
 _LEFT_ALONE = note("New, learning and suspended cards, and dates set by hand, are left alone.")
+_NOT_HANDED_BACK = note(
+    "Only dates that MemAid set are changed. One that Anki could have given stays."
+)

@@ -1,8 +1,9 @@
-"""What the previews of Postpone, Advance and an exam have to say."""
+"""What the preview of each move has to say."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -13,6 +14,7 @@ from ..collection.presets import daily_limits
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.cards import Cards
 from ..scheduler.intervals.due_day import days_in
+from ..scheduler.intervals.exams import sitting
 from ..scheduler.intervals.placing import Proposal
 from ..scheduler.settings import Exam
 from ..scheduler.simulation.backlog import RECALL_DAYS, CatchUp
@@ -20,6 +22,57 @@ from ..scheduler.simulation.exam_outlook import ExamOutcome, outcome_of
 from ..scheduler.simulation.forecast import recent_new_cards_a_day
 from ..scheduler.table import Bools
 from .blocks import Block, chart, counted, note, series, table, verdict
+
+
+def reschedule_findings(proposal: Proposal, period: int, exams: Sequence[Exam]) -> list[Block]:
+    cards = proposal.cards
+    due = proposal.due_days(period)
+    in_backlog = np.isin(np.arange(len(cards)), proposal.targets.backlog)
+    blocks = _backlog(proposal, period)
+    for exam, covered in sitting(cards, exams):
+        day = exam.date.toordinal()
+        waiting = covered & in_backlog
+        passing = covered & ~in_backlog & (cards.due < day) & (due >= day)
+        if missing := int(np.sum(waiting & (due >= day))):
+            text = (
+                f"Every day before the exam on {exam.date} is a day off, so "
+                f"{counted(missing, 'card')} of the backlog cannot come before it."
+            )
+            blocks.append(verdict(text))
+        elif waiting.any():
+            text = (
+                f"The exam on {exam.date} covers {counted(int(waiting.sum()), 'card')} of the "
+                "backlog. All of those come before it."
+            )
+            blocks.append(note(text))
+        if passing.any():
+            text = (
+                f"{counted(int(passing.sum()), 'card')} due before the exam on {exam.date} will "
+                f"move to that day or later. Each has at least a {exam.retention:.0%} chance of "
+                "recall on the day without another review."
+            )
+            blocks.append(note(text))
+    return blocks
+
+
+def hand_back_findings(mover: Mover, proposal: Proposal, period: int) -> list[Block]:
+    ended = [
+        verdict(f"Anki knows nothing of the exam on {exam.date}, and will not plan for it.")
+        for exam, covered in sitting(mover.cards, mover.model.settings.exams)
+        if np.any(covered & mover.in_scope)
+    ]
+    return [*ended, *_backlog(proposal, period)]
+
+
+def _backlog(proposal: Proposal, period: int) -> list[Block]:
+    if not (count := len(proposal.targets.backlog)):
+        return []
+    return [
+        note(
+            f"The backlog of {counted(count, 'card')} is spread over {counted(period, 'day')}, "
+            "those most at risk first."
+        )
+    ]
 
 
 def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Block]:
@@ -69,7 +122,7 @@ def advance_findings(proposal: Proposal) -> list[Block]:
     return [
         note(
             f"They come today, typically {counted(round(float(np.median(early))), 'day')} early. "
-            "They are the cards with the least of their wait left, and each keeps its interval."
+            "They are the cards with the least of their wait left."
         )
     ]
 
@@ -102,7 +155,8 @@ def exam_findings(
         )
 
     now = outcome(replace(mover.cards, exams=mover.cards.exams & others))
-    plan = outcome(replace(mover.cards, due=(due := proposal.due_days(1))))
+    due = proposal.due_days(1)
+    plan = outcome(mover.cards.moved_to(due))
     waits = np.maximum(due[covered & mover.cards.in_review & (due < day)] - today, 0)
     started = " of the cards started" if np.any(covered & mover.cards.is_new) else ""
     blocks = [
@@ -132,7 +186,13 @@ def exam_findings(
                 "Go over the weakest again on the eve."
             )
         )
-    return [*blocks, note("Cards that you answer from now on follow the exam too.")]
+    where = (
+        "here and on phones that MemAid schedules. Answers on AnkiWeb do not."
+        if model.settings.phones
+        else "on a computer with MemAid. Answers on a phone do so only if MemAid schedules on "
+        "phones too; otherwise Anki may put a card past the exam."
+    )
+    return [*blocks, note(f"From now on, your answers follow the exam {where}")]
 
 
 def _gain(now: ExamOutcome, plan: ExamOutcome) -> str:

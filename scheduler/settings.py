@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from itertools import pairwise
 from typing import Any
@@ -24,6 +24,9 @@ class Exam:
     deck: int  # with its subdecks
     date: date
     retention: float  # the recall wanted on that day
+
+
+EXAM_FIELDS = tuple(field.name for field in fields(Exam))
 
 
 @dataclass(frozen=True)

@@ -15,5 +15,5 @@ MOVES: dict[str, Callable[[Session], object]] = {
     "Postpone": partial(start_move, kind=PostponeDialog),
     "Advance": partial(start_move, kind=AdvanceDialog),
     "Exams": partial(start_move, kind=ExamsDialog),
-    "Hand Back to Anki": partial(start_move, kind=HandBackDialog),
+    "Hand Back to Anki": partial(start_move, kind=HandBackDialog, even_if_off=True),
 }

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 from anki.collection import Collection
 from aqt.operations import CollectionOp, QueryOp
 from aqt.qt import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -26,15 +25,15 @@ from ...report.blocks import Block, counted, verdict
 from ...scheduler.errors import InputError, Progress
 from ...scheduler.intervals.placing import Proposal
 from ...scheduler.model import Model
-from ...scheduler.settings import Settings
 from .. import memory
 from ..notices import show_message
 from ..session import Session
 from ..syncing import sync_first
-from ..widgets import PageView, choose_current_deck, deck_chooser, parent_window, plain_label
+from ..widgets import PageView, parent_window, plain_label
 from ..worker import LatestJob
 
 Dialog = TypeVar("Dialog", bound="MoveDialog")
+_SWITCHED_OFF = "MemAid is switched off. Switch it on in Tools → MemAid → Settings first."
 
 
 class Plan(NamedTuple):
@@ -42,7 +41,7 @@ class Plan(NamedTuple):
     moving: int
     blocks: list[Block]
     period: int = 1  # over which the proposal's backlog is spread
-    settings: Settings | None = None  # to be saved with the move
+    changes: Mapping[str, object] | None = None  # to the settings, as in the config file
 
 
 Planner = Callable[[Profile, Model, Progress], Plan]
@@ -53,11 +52,19 @@ def start_move(
     session: Session,
     kind: Callable[[Session], Dialog],
     then: Callable[[Dialog], object] | None = None,
+    *,
+    even_if_off: bool = False,
 ) -> None:
     mw = session.mw
-    if not session.settings.enabled:
-        show_message(mw, "MemAid is switched off. Switch it on in Tools → MemAid → Settings first.")
-        return
+
+    def may_move() -> bool:
+        if fault := session.stored_settings.fault():
+            show_message(mw, str(fault))
+        elif session.settings.enabled or even_if_off:
+            return True
+        else:
+            show_message(mw, _SWITCHED_OFF)
+        return False
 
     def back_up(col: Collection) -> None:
         # Only the copy is waited for. It is compressed while the preview is worked out.
@@ -70,14 +77,15 @@ def start_move(
         dialog.replan()
 
     def after_sync() -> None:
-        if session.is_current:
+        if session.is_current and may_move():  # the sync may have changed the settings
             backup = QueryOp(parent=mw, op=back_up, success=show)
             backup.failure(
                 lambda error: show_message(mw, f"No card was moved: the backup failed. {error}")
             )
             backup.with_progress("Backing up…").run_in_background()
 
-    sync_first(mw, then=after_sync)
+    if may_move():
+        sync_first(mw, then=after_sync)
 
 
 class MoveDialog(QDialog):
@@ -135,7 +143,7 @@ class MoveDialog(QDialog):
         self._plan = plan
         self._bar.hide()
         self.web.show_blocks("", plan.blocks)
-        self.confirm.setEnabled(plan.moving > 0 or plan.settings is not None)
+        self.confirm.setEnabled(plan.moving > 0 or plan.changes is not None)
 
     def _refuse(self, error: Exception) -> None:
         self._bar.hide()
@@ -157,8 +165,8 @@ class MoveDialog(QDialog):
             return move_cards(col, plan.proposal, plan.period, undo_name=title, progress=progress)
 
         def done(outcome: Outcome) -> None:
-            if plan.settings:
-                session.save(plan.settings)
+            if plan.changes:
+                session.save(session.settings.overridden(plan.changes))
                 mw.reset()
             memory.collect_soon(mw)
             undo = " Edit → Undo takes that back." if outcome.moved else ""
@@ -179,10 +187,5 @@ def whole_number(
     return box
 
 
-def one_deck_chooser(session: Session, changed: Callable[..., object]) -> QComboBox:
-    """Without the whole collection, and with the current deck chosen."""
-    chooser = deck_chooser(session.col)
-    chooser.removeItem(0)
-    choose_current_deck(chooser, session.col)
-    qconnect(chooser.activated, changed)
-    return chooser
+def backlog_period(changed: Callable[..., object]) -> QSpinBox:
+    return whole_number(14, 365, changed, " days")

@@ -6,18 +6,20 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from anki.decks import DeckId
-from aqt.qt import QComboBox, QDateEdit, QDialogButtonBox, QPushButton, qconnect
+from aqt.qt import QCheckBox, QComboBox, QDateEdit, QDialogButtonBox, QPushButton, qconnect
 from aqt.utils import tooltip
 
 from ...collection.review_log import study_day
 from ...learning.profile import Profile
 from ...report.move_preview import preview
 from ...report.moves import exam_findings
-from ...scheduler.errors import Progress
+from ...scheduler.errors import InputError, Progress
 from ...scheduler.model import Model
 from ...scheduler.settings import RETENTION_RANGE, Exam, Settings
 from ..session import Session
-from .dialog import MoveDialog, Plan, Planner, one_deck_chooser, whole_number
+from ..widgets import choose_current_deck, deck_chooser
+from ..worker import LatestJob
+from .dialog import MoveDialog, Plan, Planner, whole_number
 
 _USUAL_LEAD, _LONGEST_LEAD = 30, 730  # days
 
@@ -30,7 +32,10 @@ class ExamsDialog(MoveDialog):
         )
         super().__init__(session, title="Exams", verb="Save Exam", purpose=purpose)
         self._today = date.fromordinal(study_day(session.col))
-        self.which, self.deck = QComboBox(), one_deck_chooser(session, self.replan)
+        self.which = QComboBox()
+        self.deck = deck_chooser(session.col)
+        self.deck.removeItem(0)  # the whole collection
+        choose_current_deck(self.deck, session.col)
         self.day, self.retention = QDateEdit(), whole_number(95, 99, self.replan, "%")
         self.day.setCalendarPopup(True)
         self.day.setDisplayFormat("yyyy-MM-dd")
@@ -46,6 +51,12 @@ class ExamsDialog(MoveDialog):
             ("Recall wanted of each card", self.retention),
         ):
             self.form.addRow(label, control)
+        self.phones = QCheckBox("Schedule on phones too, so that answers there follow the exam")
+        self.form.addRow("", self.phones)
+        self._offer_phones(has_other_device=False)
+        looking = LatestJob()
+        qconnect(self.finished, looking.cancel)
+        session.phones.look_for_other_device(self._offer_phones, looking.start())
 
         decks = session.col.decks
         self._exams = [
@@ -62,6 +73,8 @@ class ExamsDialog(MoveDialog):
         self.which.setCurrentIndex(next(own, len(self._exams)))
         self._load()
         qconnect(self.which.currentIndexChanged, self._load)
+        qconnect(self.deck.activated, self.replan)
+        qconnect(self.phones.toggled, self.replan)
         qconnect(self.day.dateChanged, self.replan)
         qconnect(self.remove.clicked, self._remove)
 
@@ -71,18 +84,26 @@ class ExamsDialog(MoveDialog):
         )
         others = [it for it in self._others() if (it.deck, it.date) != (exam.deck, exam.date)]
 
+        changes: dict[str, object] = {"exams": Settings(exams=(*others, exam)).to_config()["exams"]}
+        if self.phones.isChecked():
+            changes["phones"] = True
+
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
+            if exam.deck is None:
+                raise InputError("An exam needs a deck with cards. Add some cards first.")
             # Through the config's own checks, which also put the exams in order.
-            settings = Settings().overridden(
-                replace(model.settings, exams=(*others, exam)).to_config()
-            )
+            settings = model.settings.overridden(changes)
             mover = self.mover(profile, replace(model, settings=settings), exam.deck, progress)
             proposal, days = mover.for_exams(), (exam.date - self._today).days + 7
             findings = exam_findings(mover, proposal, exam, progress)
-            moving, blocks = preview(proposal, findings=[], days=days)
-            return Plan(proposal, moving, [*findings, *blocks], settings=settings)
+            moving, blocks = preview(proposal, days=days)
+            return Plan(proposal, moving, [*findings, *blocks], changes=changes)
 
         return plan
+
+    def _offer_phones(self, has_other_device: bool) -> None:
+        may_have = has_other_device or bool(self.session.mw.pm.sync_auth())
+        self.form.setRowVisible(self.phones, may_have and not self.session.settings.phones)
 
     def _others(self) -> list[Exam]:
         """Exams that are over, or whose deck is gone, drop out here."""
@@ -99,7 +120,8 @@ class ExamsDialog(MoveDialog):
         self.replan()
 
     def _remove(self) -> None:
-        self.session.save(replace(self.session.settings, exams=tuple(self._others())))
+        if not self.session.save(replace(self.session.settings, exams=tuple(self._others()))):
+            return
         self.reject()
         self.session.mw.reset()
         tooltip(

@@ -10,12 +10,13 @@ from ...collection.reschedule import Scope
 from ...learning.profile import Profile
 from ...report.blocks import counted
 from ...report.move_preview import preview
+from ...report.moves import reschedule_findings
 from ...scheduler.errors import Progress
 from ...scheduler.intervals.placing import Proposal
 from ...scheduler.model import Model
 from ..session import Session
 from ..widgets import deck_chooser
-from .dialog import MoveDialog, Plan, Planner, start_move, whole_number
+from .dialog import MoveDialog, Plan, Planner, backlog_period, start_move
 
 
 def start_reschedule(session: Session, cards: Sequence[int] | None = None) -> None:
@@ -31,7 +32,7 @@ class RescheduleDialog(MoveDialog):
         self._proposals: dict[tuple[object, ...], Proposal] = {}
         self.scope = deck_chooser(session.col)
         self.elsewhere = QCheckBox("Only cards last answered without MemAid, such as on a phone")
-        self.period = whole_number(14, 365, self.replan, " days")
+        self.period = backlog_period(self.replan)
         self.form.addRow("Cards", self.scope)
         self.form.addRow("", self.elsewhere)
         self.form.addRow("Spread a backlog over", self.period)
@@ -53,6 +54,7 @@ class RescheduleDialog(MoveDialog):
                 col = self.session.col
                 self._proposals = {key: profile.plan_reschedule(col, model, scope, progress)}
             proposal = self._proposals[key]
-            return Plan(proposal, *preview(proposal, period), period)
+            findings = reschedule_findings(proposal, period, model.settings.exams)
+            return Plan(proposal, *preview(proposal, period, findings=findings), period)
 
         return plan

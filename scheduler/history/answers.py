@@ -30,6 +30,7 @@ class Answers(CardState):
     button: Ints  # 0 to 3
     grade: Ints
     given: Ints  # the interval that followed; 0 for a step
+    lacks_interval: Bools  # its row names none, so `given` goes by the card's next answer, or is 0
     seconds: Floats
     follows: Bools  # the row above is this card's previous answer, a day or more ago
     delay: Floats  # real days since that answer

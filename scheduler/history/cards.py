@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..table import Bools, Floats, Ints, Table, find, pick
-from .answers import History
+from .answers import Answers, History
 from .card_state import CardState
 
 LONGEST_INTERVAL = 36500  # Anki's default maximum
+_STARTING_EASE = 2.5
 USUAL_PACE = 100  # that of the default settings, which any other scheduler is taken to have had
 
 
@@ -26,6 +27,8 @@ class Cards(Table):
     suspended: Bools
     interval: Ints
     due: Ints  # a study day; has a meaning only in review
+    unmoved_due: Ints  # if MemAid moved it from another scheduler's day, that day; otherwise 0
+    unmoved_interval: Ints  # the interval that it had then
     answers: Ints  # as the card counts them, which can be more than the log holds
     pace: Ints  # of the settings under which its interval was set; see `Policy.pace`
     earlier_pace: Ints  # the same for the interval before
@@ -55,6 +58,8 @@ class Cards(Table):
             suspended=suspended,
             interval=interval,
             due=due,
+            unmoved_due=np.zeros(count, np.int64),
+            unmoved_interval=np.zeros(count, np.int64),
             answers=answers,
             pace=np.full(count, USUAL_PACE),
             earlier_pace=np.full(count, USUAL_PACE),
@@ -68,6 +73,22 @@ class Cards(Table):
             easy_days=np.ones((count, 7)),
         )
 
+    def moved_to(self, due: Ints) -> Cards:
+        unmoved = self.unmoved()
+        return self.with_columns(
+            due=due, unmoved_due=unmoved.due, unmoved_interval=unmoved.interval
+        )
+
+    def unmoved(self) -> Cards:
+        """With the days and intervals that MemAid's moves found."""
+        if not self.unmoved_due.any():
+            return self
+        was_moved = self.unmoved_due > 0
+        return self.with_columns(
+            due=np.where(was_moved, self.unmoved_due, self.due),
+            interval=np.where(was_moved, self.unmoved_interval, self.interval),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class CardsToday:
@@ -78,6 +99,7 @@ class CardsToday:
     @classmethod
     def of(cls, cards: Cards, history: History, today: int) -> CardsToday:
         """From the log, so that no move of a card's date or interval changes it."""
+        cards = cards.unmoved()
         answers, rows = history.answers, history.last_row_of(cards.id)
         stated = cards.interval
         if len(history.moved):
@@ -92,8 +114,11 @@ class CardsToday:
 
         known = rows >= 0
         last = answers[rows[known]]
+        given = last.given
+        if last.lacks_interval.any():
+            given = np.where(last.lacks_interval, _unlogged_interval(last, stated[known]), given)
         # A step of a day or more is logged like an interval.
-        as_left = last.after(last.grade, last.given * cards.in_review[known], last.seconds)
+        as_left = last.after(last.grade, given * cards.in_review[known], last.seconds)
         if len(last) < len(cards):
             interval, logged = np.where(cards.is_new, 0, stated), as_left
             as_left = CardState.unseen(len(cards)).with_columns(
@@ -105,6 +130,30 @@ class CardsToday:
         interval = np.maximum(as_left.interval, as_left.in_review * cards.uncut)
         as_left = as_left.with_columns(deck=cards.deck, interval=interval)
         return cls(rows, as_left, as_left.on(today))
+
+
+@dataclass(frozen=True, eq=False)
+class LastAnswers(Table):
+    """Each card's last answer. Where the log does not tell, its date and interval do."""
+
+    at: Ints  # in ms, or 0 if the log does not tell
+    day: Ints
+    interval: Ints  # the one that it gave
+
+    @classmethod
+    def of(cls, cards: Cards, history: History, now: CardsToday) -> LastAnswers:
+        given = pick(history.answers.given, now.last_rows)
+        return cls(
+            at=pick(history.answers.id, now.last_rows),
+            day=now.as_left.day,
+            interval=np.where(given > 0, given, cards.unmoved().interval),
+        )
+
+
+def _unlogged_interval(last: Answers, stated: Ints) -> Ints:
+    """The card's own interval. If that was not filled in either, Anki's usual growth."""
+    usual = np.rint(_STARTING_EASE * last.gap * last.passed).astype(np.int64)
+    return np.where(stated > 1, stated, np.maximum(usual, 1))
 
 
 def has_outgrown_log(cards: Cards, history: History, rows: Ints, interval: Ints) -> Bools:

@@ -50,10 +50,16 @@ def read_answers(
     # that a card has what its answers gave it. A relearning row names a step in its place.
     inherited = np.maximum(moves.last_interval, is_relearning) * ~is_learning
     given = np.maximum(log.interval, 0)
+    days_apart = same_card * np.maximum(day - previous(day), 0)
+    if (lacks_interval := log.interval == 0).any():
+        # History from another app may hold only dates and grades. The next row tells the rest.
+        follows_blank = previous(lacks_interval) & ~first
+        had = np.where(moves.last_interval > 1, moves.last_interval, days_apart)
+        given[np.flatnonzero(follows_blank) - 1] = had[follows_blank]
+        is_learning = is_learning & ~follows_blank
     held = np.where(first, inherited, previous(given))
     in_review = (held > 0) & ~(is_learning | is_relearning)
     interval = held[latest(first | in_review)]
-    days_apart = same_card * np.maximum(day - previous(day), 0)
     # Where the log starts late, the card is taken to have been reviewed on time.
     gap = np.where(first, interval, days_apart)
     grade = np.array(settings.button_grades)[log.button - 1]
@@ -81,6 +87,7 @@ def read_answers(
         button=log.button - 1,
         grade=grade,
         given=given,
+        lacks_interval=lacks_interval,
         seconds=seconds,
         follows=days_apart > 0,
         delay=delay_of(log.id - previous(log.id)),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -80,6 +81,11 @@ class DayRequest(NamedTuple):
     @property
     def span(self) -> tuple[int, int]:
         return self.soft_limits if self.is_window else fuzz_range(self.interval)
+
+    @classmethod
+    def on(cls, today: int, day: int) -> DayRequest:
+        wait = day - today
+        return cls(today, wait, (wait, wait), (wait, wait), 0)
 
     @classmethod
     def within(cls, today: int, first: int, last: int, seed: int) -> DayRequest:
@@ -182,13 +188,31 @@ class Calendar:
         requests = (self.request_for(button, buttons) for button in range(len(BUTTONS)))
         return [self.choose(request._replace(siblings=siblings)) for request in requests]
 
-    def spread(self, count: int, period: int) -> list[int]:
-        """Days for a backlog, earliest first, that level the load over `period` days."""
+    def would_do(self, day: int, request: DayRequest) -> bool:
+        return day >= self.today and day - request.answered in self.candidates(request)
+
+    def still_to_come(self, request: DayRequest) -> DayRequest | None:
+        """The request without the days that have gone by, or None if all have."""
+        waited = self.today - request.answered
+        least, most = request.hard_limits
+        if waited <= least:
+            return request
+        latest = min(request.span[1], request.soft_limits[1], most)
+        if latest < waited and max(self.candidates(request)) < waited:
+            return None
+        return request._replace(hard_limits=(waited, most))
+
+    def spread(self, count: int, period: int, taken: Mapping[int, int] | None = None) -> list[int]:
+        """Days for a backlog, earliest first, that level the load over `period` days.
+
+        `taken` counts the cards that other parts of the backlog have put on each day.
+        """
         days = [day for day in range(self.today, self.today + period) if day not in self.days_off]
         if not days:
             days = [next(day for day in count_from(self.today) if day not in self.days_off)]
-        load = dict(self.load(days[0], days[-1]))
-        emptiest = [((load.get(day, 0) + 1) / self.capacity(day), day) for day in days]
+        load = Counter(self.load(days[0], days[-1]))
+        load.update(taken)
+        emptiest = [((load[day] + 1) / self.capacity(day), day) for day in days]
         heapq.heapify(emptiest)
         chosen = []
         for _ in range(count):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..errors import Progress, no_progress
-from ..history.cards import Cards
+from ..history.cards import Cards, LastAnswers
 from ..table import Ints, Table
 from .due_day import DayRequest
 from .workload import Workload
@@ -20,6 +22,7 @@ class Targets:
     considered: int
     requests: dict[int, DayRequest]  # the cards that need another day
     backlog: Ints  # the cards whose day has passed, the most urgent first
+    exam_days: Mapping[int, int] = field(default_factory=dict)  # of cards in the backlog
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +34,25 @@ class Moves(Table):
 @dataclass(frozen=True)
 class Proposal:
     cards: Cards
+    last: LastAnswers
     targets: Targets
     workload: Workload  # with all targets placed but the backlog
+    hands_back: bool = False  # the days, and the intervals in `last`, are Anki's
 
     def due_days(self, period: int) -> Ints:
-        """Of all cards, with the backlog spread over `period` days."""
-        due, backlog = np.array(self.workload.due, np.int64), self.targets.backlog
+        """Of all cards, with the backlog spread over `period` days, or until its exams."""
+        due = np.array(self.workload.due, np.int64)
+        backlog = self.targets.backlog
+        end = self.workload.today + period
+        ends = np.minimum([self.targets.exam_days.get(card, end) for card in backlog.tolist()], end)
         for preset in np.unique(self.cards.preset[backlog]).tolist():
-            cards = backlog[self.cards.preset[backlog] == preset]
-            due[cards] = self.workload.calendars[preset].spread(len(cards), period)
+            calendar = self.workload.calendars[preset]
+            in_preset = self.cards.preset[backlog] == preset
+            taken: Counter[int] = Counter()
+            for day in np.unique(ends[in_preset]).tolist():
+                cards = backlog[in_preset & (ends == day)]
+                due[cards] = days = calendar.spread(len(cards), day - calendar.today, taken)
+                taken.update(days)
         return due
 
     def moves(self, period: int) -> Moves:
@@ -48,9 +61,7 @@ class Proposal:
         return Moves(moved, due[moved])
 
 
-def place(
-    cards: Cards, targets: Targets, workload: Workload, progress: Progress = no_progress
-) -> Proposal:
+def place(targets: Targets, workload: Workload, progress: Progress = no_progress) -> None:
     """All targets leave first, so that none is placed around another's old day."""
     for card in (*targets.requests, *targets.backlog.tolist()):
         workload.take_out(card)
@@ -58,4 +69,3 @@ def place(
         if done % 2000 == 0:
             progress(done / len(targets.requests))
         workload.place(card, request)
-    return Proposal(cards, targets, workload)

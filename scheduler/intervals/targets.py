@@ -44,6 +44,5 @@ def advance_targets(tracker: CardTracker, *, chosen: Bools, today: int, count: i
 
 
 def on_days(considered: int, cards: Ints, days: Ints | int, today: int) -> Targets:
-    waits = np.broadcast_to(days - today, len(cards)).tolist()
-    requests = (DayRequest(today, wait, (wait, wait), (wait, wait), 0) for wait in waits)
+    requests = (DayRequest.on(today, day) for day in np.broadcast_to(days, len(cards)).tolist())
     return Targets(considered, dict(zip(cards.tolist(), requests, strict=True)), _NO_CARDS)

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,13 +15,11 @@ import numpy as np
 
 from ..errors import InputError, Progress, no_progress
 from ..history.answers import History
-from ..history.cards import Cards
 from ..intervals.due_day import days_in
-from ..intervals.exams import sitting
+from ..intervals.exams import NO_EXAM, first_exam_days
 from ..intervals.placing import Targets
 from ..intervals.targets import on_days
 from ..intervals.tracker import CardTracker
-from ..settings import Exam
 from ..table import Bools, Floats, Ints
 from .simulator import Simulator, StudyDay
 from .student import ModelledStudent, modelled_study
@@ -69,10 +66,11 @@ def catch_up(
     """Cards in scope that are not movable take up time, and come on their own day."""
     cards, days_off = tracker.cards, days_in(tracker.policy.settings.days_off)
     scope = np.flatnonzero(in_scope & ~cards.is_new & ~cards.suspended)
-    exam_day = _exam_days(cards, tracker.policy.settings.exams)
+    exams = tracker.policy.settings.exams
+    exam_day = first_exam_days(cards, exams, lambda exam: cards.due < exam.date.toordinal())
     worth = np.full(len(cards), np.inf)
     free = scope[movable[scope]]
-    worth[free] = worth_of_review(tracker, free, today) + np.isfinite(exam_day[free])
+    worth[free] = worth_of_review(tracker, free, today) + (exam_day[free] != NO_EXAM)
 
     trial = _Trial(tracker, history, scope, today, pace)
     length, paced = trial.at_the_pace(worth, lambda share: progress(0.7 * share))
@@ -107,15 +105,6 @@ def catch_up(
         recall=float(np.mean([day.recall for day in paced[:RECALL_DAYS]])),
         recall_at_once=float(np.mean([day.recall for day in at_once])),
     )
-
-
-def _exam_days(cards: Cards, exams: Sequence[Exam]) -> Floats:
-    """The first exam before which each card is due, or infinity."""
-    days = np.full(len(cards), np.inf)
-    for exam, covered in sitting(cards, exams):
-        day = exam.date.toordinal()
-        days[covered & (cards.due < day) & (days > day)] = day
-    return days
 
 
 class _Day(NamedTuple):

@@ -47,6 +47,14 @@ def test_train_then_use_the_network_and_the_collection_is_untouched(memaid, demo
     assert {path.name for path in tmp_path.iterdir()} == {"collection.anki2", "network.json"}
 
 
+@pytest.mark.parametrize("command", ["train", "report", "package"])
+def test_an_output_that_cannot_be_a_file_is_refused(memaid, demo_path, tmp_path, command):
+    words = [command] if command == "package" else [command, demo_path]
+    for folder in (".", "", "..", "/", tmp_path):
+        assert "is a folder" in memaid(*words, "--output", folder)
+    assert "no folder" in memaid(*words, "--output", tmp_path / "missing" / "file")
+
+
 def test_intervals_are_the_add_ons_and_config_overrides(memaid, col, tmp_path):
     card = add_review(col)
     expected = [card, *intervals(col, card)]

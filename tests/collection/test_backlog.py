@@ -1,4 +1,4 @@
-"""Postpone (pitfall 33), Advance, and the way back to Anki (pitfall 36)."""
+"""Postpone and Advance."""
 
 import re
 from collections import Counter
@@ -9,10 +9,8 @@ import pytest
 from cards import (
     add_review,
     all_cards,
-    filtered_deck,
     let_days_pass,
     log_ids,
-    set_options,
     study_date,
 )
 from planning import DEFAULTS, answer_with_memaid, intervals, mover
@@ -110,41 +108,3 @@ def test_advance_takes_the_cards_with_least_of_their_wait_left(col):
     other = add_review(col, "Other", interval=200, elapsed=199)
     move_cards(col, mover(col, deck="Default").advance(1), 1)
     assert [wait_of(col, card) for card in (nearly, soon, other)] == [0, 2, 1]
-    assert col.get_card(nearly).ivl == 200
-
-
-@pytest.mark.parametrize(("fsrs", "stateless"), [(False, False), (True, False), (True, True)])
-def test_hand_back_gives_the_dates_that_anki_offered(col, fsrs, stateless):
-    col.set_config("fsrs", fsrs)
-    set_options(col, "Course", rev={"ivlFct": 0.8, "ease4": 1.5})
-    offered = {}
-    for button, name in ((2, "hard"), (3, "good"), (4, "easy")):
-        for elapsed in (30, 60, 100):
-            card = col.get_card(add_review(col, "Course", interval=60, elapsed=elapsed))
-            if fsrs:
-                memory = col.compute_memory_state(card.id)
-                card.memory_state.stability, card.memory_state.difficulty = (
-                    memory.stability,
-                    memory.difficulty,
-                )
-                col.update_card(card)
-            filtered_deck(col, f"Ahead {card.id}", f"cid:{card.id}")  # how a card comes early
-            state = getattr(col._backend.get_scheduling_states(card.id), name)
-            offered[card.id] = state.normal.review.scheduled_days
-            answer_with_memaid(
-                col, card.id, button, settings=DEFAULTS.overridden({"desired_retention": 0.99})
-            )
-    if stateless:  # as a device without FSRS leaves them
-        col.db.execute("update cards set data = json_remove(data, '$.s', '$.d') where id % 2")
-    outside = add_review(col, interval=300, elapsed=1)
-    assert move_cards(col, mover(col, deck="Course").hand_back(since=0), 1).moved >= 5
-    # Both have Anki's fuzz in them.
-    assert {card: wait_of(col, card) for card in offered} == pytest.approx(offered, rel=0.14, abs=4)
-    assert wait_of(col, outside) == 299
-
-
-def test_hand_back_restores_a_date_from_before_memaid(col):
-    card = add_review(col, interval=200, elapsed=190)
-    move_cards(col, mover(col).advance(1), 1)
-    move_cards(col, mover(col).hand_back(since=max(log_ids(col)) + 1), 1)
-    assert wait_of(col, card) == 10

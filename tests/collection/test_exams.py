@@ -13,8 +13,9 @@ from planning import DEFAULTS, answer_with_memaid, decision, intervals, mover, p
 from memaid.cli.main import main
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
-from memaid.report.moves import exam_findings
+from memaid.report.moves import exam_findings, reschedule_findings
 from memaid.scheduler.grades import GOOD
+from memaid.scheduler.history.cards import CardsToday
 from memaid.scheduler.settings import NETWORKS, Settings
 
 TODAY = study_date()
@@ -94,6 +95,51 @@ def test_reschedule_follows_it_and_takes_it_back_once_it_is_removed(col):
     for in_force, is_before in ((settings, True), (DEFAULTS, False)):
         move_cards(col, propose(col, profile_for(col, in_force), in_force, Scope()), 1)
         assert (waits(col)[card] < 20) == is_before
+
+
+@pytest.mark.parametrize("network", NETWORKS)
+def test_reschedule_takes_no_card_past_it_that_would_fall_short_and_says_what_it_does(
+    demo_col, network
+):
+    col = demo_col
+    let_days_pass(col, 30)
+    for _ in range(5):  # too early by far, and safe
+        add_review(col, "Arithmetic", past=LONG_KNOWN, interval=3, elapsed=2)
+    settings = with_exam(col, 7, 0.95, "Arithmetic", network=network)
+    profile = profile_for(col, settings)
+    before = waits(col)
+    proposal = propose(col, profile, settings, Scope())
+    text = str(reschedule_findings(proposal, 14, settings.exams))
+    move_cards(col, proposal, 14)
+
+    after = waits(col)
+    covered = set(col.find_cards("deck:Arithmetic is:review"))
+    passing = sorted(card for card in covered if before[card] < 7 <= after[card])
+    cards, history = proposal.cards[np.isin(proposal.cards.id, passing)], profile.history()
+    on_the_day = CardsToday.of(cards, history, TODAY.toordinal() + 7)
+    assert (profile.model.recall(history, on_the_day) >= 0.95).all()
+    assert f"{len(passing)} cards due before the exam" in text
+
+    backlog = set(proposal.cards.id[proposal.targets.backlog].tolist())
+    assert f"covers {len(backlog & covered)} cards of the backlog" in text
+    assert {after[card] for card in backlog & covered} <= set(range(7))
+    assert max(after[card] for card in backlog - covered) == 13
+    load = Counter(after.values())
+    assert max(load[day] for day in range(7)) <= 1.1 * min(load[day] for day in range(7))
+    assert not len(propose(col, profile, settings, Scope()).moves(14))
+
+
+def test_reschedule_says_when_days_off_keep_a_backlog_from_it(col):
+    add_review(col, elapsed=400)
+    settings = with_exam(col, 2, days_off=[[str(TODAY), str(TODAY + timedelta(1))]])
+    proposal = propose(col, profile_for(col, settings), settings, Scope())
+    assert "1 card of the backlog cannot" in str(reschedule_findings(proposal, 14, settings.exams))
+
+
+def test_the_preview_says_where_answers_follow_it(col):
+    add_review(col)
+    assert "on a phone do so only if" in str(findings(col, with_exam(col, 9), "Default"))
+    assert "here and on phones" in str(findings(col, with_exam(col, 9, phones=True), "Default"))
 
 
 def test_a_near_exam_is_levelled_with_the_overdue_cards_counted_and_the_limit_named(col):

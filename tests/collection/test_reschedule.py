@@ -111,8 +111,8 @@ def test_a_card_in_a_filtered_deck_is_moved_in_its_home_deck(demo_col):
     assert run(col) == set()
 
 
-def test_a_move_changes_the_date_and_nothing_else(demo_col):
-    col, rest = demo_col, "id, nid, did, type, queue, ivl, factor, reps, lapses, left, flags"
+def test_a_move_changes_no_button_and_nothing_but_the_date_and_interval(demo_col):
+    col, rest = demo_col, "id, nid, did, type, queue, factor, reps, lapses, left, flags"
     let_days_pass(col, 30)
     cards, profile = col.find_cards("is:review")[::10], profile_for(col)
 

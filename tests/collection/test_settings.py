@@ -1,13 +1,15 @@
 import json
 import shutil
+from dataclasses import replace
+from datetime import date
 
 import pytest
 
 from memaid.cli.package import ROOT
-from memaid.collection.saved_settings import load_settings, save_settings
+from memaid.collection.saved_settings import load_settings, save_settings, unreadable_settings
 from memaid.gui.config_file import ConfigFile
 from memaid.scheduler.errors import InputError
-from memaid.scheduler.settings import Settings
+from memaid.scheduler.settings import Exam, Settings
 
 
 def test_config_file_holds_the_defaults():
@@ -89,7 +91,56 @@ def test_a_config_file_that_holds_no_settings_is_refused_and_left_as_it_is(addon
     assert (addon_folder / "config.json").read_text("utf-8") == content
 
 
-def test_settings_of_a_newer_release_are_refused(col):
-    col.set_config("memaid", {"version": 2, "changed": {}})
+@pytest.mark.parametrize("key", ["memaid", "memaidEntries"])
+def test_settings_of_a_newer_version_are_never_overwritten(col, key):
+    col.set_config(key, newer := {"version": 2, "changed": {"network": 7}})
     with pytest.raises(InputError, match="newer"):
+        save_settings(col, Settings(network="classic"), Settings())
+    assert col.get_config(key) == newer
+
+
+def test_damaged_settings_are_refused_until_saved_again(col):
+    col.set_config("memaid", [1])
+    with pytest.raises(InputError, match="damaged"):
         load_settings(col, Settings())
+    save_settings(col, Settings(), Settings())
+    assert load_settings(col, Settings()) == Settings()
+
+
+def test_what_a_later_release_saved_is_kept_and_the_rest_applies(col):
+    named = {"deck": 5, "date": "2030-01-01", "retention": 0.9, "name": "Finals"}
+    by_search = {"search": "tag:kidney", "date": "2030-02-01", "retention": 0.9}
+    changed = {"colour": [1, 2], "network": "third", "phones": True, "exams": [named, by_search]}
+    col.set_config("memaid", {"version": 1, "changed": changed, "at": 5, "more": "kept"})
+    settings = load_settings(col, Settings())
+    assert settings == Settings(phones=True, exams=(Exam(5, date(2030, 1, 1), 0.9),))
+    assert unreadable_settings(col) == ["network"]
+
+    stricter = Exam(5, date(2030, 1, 1), 0.97)
+    save_settings(col, replace(settings, phones=False, exams=(stricter,)), Settings())
+    saved = col.get_config("memaid")
+    assert saved["more"] == "kept"
+    assert saved["changed"] == {
+        "colour": [1, 2],
+        "network": "third",
+        "exams": [named | {"retention": 0.97}, by_search],
+    }
+    save_settings(col, Settings(), Settings())
+    assert col.get_config("memaid")["changed"]["exams"] == [by_search]
+
+
+def test_saving_leaves_alone_a_setting_that_is_this_computers_default(col):
+    save_settings(col, Settings(desired_retention=0.8), Settings())
+    other_defaults = Settings(desired_retention=0.8, excluded_decks=(5,))
+    save_settings(col, replace(other_defaults, excluded_decks=()), other_defaults)
+    assert load_settings(col, Settings()).desired_retention == 0.8
+    assert load_settings(col, other_defaults).excluded_decks == ()
+
+
+@pytest.mark.parametrize(
+    "invalid", [{"excluded_decks": (None,)}, {"exams": (Exam(None, date(2030, 1, 1), 0.9),)}]
+)
+def test_nothing_invalid_is_saved(col, invalid):
+    with pytest.raises(InputError):
+        save_settings(col, Settings(**invalid), Settings())
+    assert col.get_config("memaid", None) is None

@@ -8,13 +8,15 @@ import sys
 import time
 
 import pytest
-from cards import add_review, all_cards, answer_without_memaid, log_ids
+from cards import add_review, all_cards, answer_without_memaid, filtered_deck, log_ids
 from planning import DEFAULTS, answer_with_memaid, profile_for, propose
 
+from memaid.collection.cards import read_scheduled_cards
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
-from memaid.collection.saved_settings import keep_later_settings, load_settings, save_settings
-from memaid.collection.yielding_writes import prepare_yielding_writes
+from memaid.collection.yielding_writes import FILTERED_DECK, prepare_yielding_writes
+from memaid.learning.recall_cache import RecallCache
+from memaid.learning.weakest_deck import build_weakest_deck
 
 from harness.sync_server import USERS, Device, running_server
 
@@ -149,6 +151,57 @@ def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
     assert all_cards(desktop.col) == all_cards(phone.col) == edits + moves
 
 
+@pytest.mark.parametrize("first_to_sync", ["desktop", "phone"])
+@pytest.mark.parametrize("action", ["build", "redo", "refill", "rebuild", "empty"])
+def test_the_weakest_deck_loses_to_any_edit_on_another_device(pairs, first_to_sync, action):
+    desktop, phone = pairs[0]
+    col = desktop.col
+    profile = profile_for(col)
+    weakest = RecallCache().recalls(
+        read_scheduled_cards(col, profile.model), profile.follower.samples, profile.model
+    )
+    if action not in ("build", "redo"):
+        deck = build_weakest_deck(col, weakest[:8]).id
+        desktop.sync()
+        phone.sync()
+    answered, suspended, flagged, *_ = weakest.card.tolist()
+    answer_without_memaid(phone.col, answered, 3)
+    phone.col.sched.suspend_cards([suspended])
+    phone.col.set_user_flag_for_cards(2, [flagged])
+    edits = all_cards(phone.col)[:3]
+    if action == "rebuild":
+        col.sched.rebuild_filtered_deck(deck)
+    elif action == "empty":
+        col.sched.empty_filtered_deck(deck)
+    else:
+        build_weakest_deck(col, weakest[1:] if action == "refill" else weakest)
+    if action == "redo":
+        col.undo()
+        col.redo()
+    others = all_cards(col)[3:]
+    assert col.db.scalar("select count() from cards where usn = -1") >= 8
+    for device in [desktop, phone] * 2 if first_to_sync == "desktop" else [phone, desktop] * 2:
+        device.sync()
+    assert all_cards(col) == all_cards(phone.col) == edits + others
+
+
+def test_the_persons_own_edits_in_the_weakest_deck_do_not_yield(col, tmp_path):
+    answered, dated, rehomed, untouched = (add_review(col, elapsed=10) for _ in range(4))
+    filtered_deck(col, FILTERED_DECK, "")
+    col.db.execute("update cards set mod = 9000, usn = 0")
+    prepare_yielding_writes(col)
+    answer_without_memaid(col, answered, 3)
+    col.sched.set_due_date([dated], "3")
+    col.set_deck([rehomed], col.decks.id("Elsewhere"))
+    col.decks.remove([col.decks.id_for_name(FILTERED_DECK)])
+    assert col.db.list("select id from cards where mod < 9000") == [untouched]
+    filtered_deck(col, "Their own", "")
+    assert not col.db.list("select id from cards where mod <= 9000")
+    # An export for old versions drops the table of decks, which a trigger reads.
+    col.export_collection_package(str(tmp_path / "old.colpkg"), include_media=False, legacy=True)
+    col.reopen()
+
+
 def test_two_desktops_that_both_move_cards_end_up_agreeing(pairs):
     random.seed(0)
     for device, retention in zip(pairs[0], (0.97, 0.99), strict=True):
@@ -203,19 +256,3 @@ def test_a_full_download_leaves_the_samples_true_to_the_log(pairs):
     desktop.full_sync(upload=False)
     profile.follow(desktop.col, DEFAULTS)
     assert profile.follower.snapshot.log.id.tolist() == before
-
-
-def test_a_phone_used_later_does_not_undo_a_change_of_settings(pairs):
-    desktop, phone = pairs[0]
-    save_settings(desktop.col, changed := DEFAULTS.overridden({"network": "classic"}), DEFAULTS)
-    desktop.sync()
-    answer_without_memaid(phone.col, phone.col.find_cards("")[0], 3)
-    phone.sync()
-    remembered = keep_later_settings(desktop.col, None)
-    desktop.sync()
-    assert load_settings(desktop.col, DEFAULTS) == DEFAULTS
-    time.sleep(0.005)  # a change in the sync's own millisecond would pass for synced
-    keep_later_settings(desktop.col, remembered)
-    desktop.sync()
-    phone.sync()
-    assert load_settings(phone.col, DEFAULTS) == changed

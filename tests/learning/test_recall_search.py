@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from memaid.collection.cards import read_scheduled_cards
+from memaid.collection.yielding_writes import FILTERED_DECK
 from memaid.learning.log_follower import LogFollower
 from memaid.learning.recall_cache import RecallCache, Recalls
 from memaid.learning.recall_search import recall_terms, weakest_first, with_ids
 from memaid.learning.trainer import Trainer
-from memaid.learning.weakest_deck import NAME, build_weakest_deck, weakest_cards
+from memaid.learning.weakest_deck import build_weakest_deck, weakest_cards
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.history.cards import CardsToday
 from memaid.scheduler.settings import Settings
@@ -94,7 +95,7 @@ def test_a_note_goes_by_its_weakest_card():
 
 
 def test_the_weakest_deck_spares_a_normal_deck_of_its_name(demo_col):
-    normal = demo_col.decks.id(NAME)
+    normal = demo_col.decks.id(FILTERED_DECK)
     recalls = RecallCache().recalls(*inputs(demo_col))
     home = int(recalls.deck[0])
     built = build_weakest_deck(demo_col, weakest_cards(demo_col, recalls, home)[:3]).id

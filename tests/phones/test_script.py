@@ -10,15 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cards import add_review, all_cards, answer_without_memaid, set_options, study_date
-from planning import DEFAULTS, decision, profile_for, propose
+from planning import DEFAULTS, decision, mover, profile_for, propose
 from systems import needs_node
 
 from memaid.collection.cards import read_scheduled_cards
-from memaid.collection.custom_scheduling import set_loader
+from memaid.collection.custom_scheduling import has_loader, set_loader
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
 from memaid.phones import export
-from memaid.phones.publishing import FILE_NAME, publish
+from memaid.phones.publishing import FILE_NAME, is_published, publish, withdraw
 from memaid.phones.status import answers_elsewhere
 from memaid.scheduler.grades import GOOD
 from memaid.scheduler.history.days import DAY_MS, now_ms
@@ -218,3 +218,29 @@ def test_own_code_after_a_loader_that_lost_its_end_is_kept(col):
     for present in (True, True, False):
         set_loader(col, present=present)
     assert col.get_config("cardStateCustomizer") == edited
+
+
+def test_switching_off_leaves_a_file_that_does_nothing_and_switching_on_replaces_it(col):
+    add_review(col)
+    withdraw(col)
+    assert not file_of(col).exists()
+    published(col)
+    set_loader(col, present=True)
+    withdraw(col)
+    (line,) = file_of(col).read_text("utf-8").splitlines()
+    assert line.startswith("//")
+    assert not (has_loader(col) or is_published(col))
+    assert published(col, author="another")[2]
+    assert is_published(col)
+
+
+@needs_node
+def test_a_card_with_no_log_earns_nothing_there_by_being_brought_forward(col):
+    moved, left = (add_review(col, past=None, interval=200, elapsed=20) for _ in range(2))
+    move_cards(col, mover(col).advance(1), 1)
+    published(col)
+    with running_phone(file_of(col)) as phone:
+        shown, twins = (phone.show(on_phone(col, card), now_ms()) for card in (moved, left))
+    assert shown.intervals == twins.intervals
+    assert "memM" in col.get_card(moved).custom_data
+    assert set(shown.data[GOOD]) == {"memaid", "memE"}

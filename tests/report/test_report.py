@@ -6,6 +6,7 @@ import pytest
 from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
 from planning import DEFAULTS, decision, profile_for
 
+from memaid.collection import fsrs_optimiser
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
 from memaid.collection.states import step_labels
 from memaid.report import page
@@ -31,6 +32,16 @@ def built(source):
 
 def blocks_of(kind, blocks):
     return [block for block in blocks if block["type"] == kind]
+
+
+@pytest.mark.parametrize("count", [34, 35])
+def test_no_comparison_is_made_with_an_fsrs_of_another_version(demo_col, monkeypatch, count):
+    # No released Anki has one, so its optimiser's answer stands in.
+    parameters = [*fsrs.DEFAULT_PARAMETERS, *[0.5] * (count - 21)]
+    monkeypatch.setattr(fsrs_optimiser, "optimised_fsrs_parameters", lambda *_: parameters)
+    text = str(comparison(source_of(demo_col), no_progress))
+    assert "another version" in text
+    assert "%" not in text
 
 
 def test_every_question_is_answered_and_nothing_changes(demo_col):

@@ -263,3 +263,19 @@ def test_the_oddities_of_real_logs(col, settings):
     profile = profile_for(col, settings, train=True)
     assert (len(profile.history().answers), len(profile.history().starts)) == (6, 3)
     assert np.all(np.isfinite(decision(col, card, settings, profile).intervals.wanted))
+
+
+@pytest.mark.parametrize("kind", ["type", "0", "1"], ids=["as Anki's", "learning", "review"])
+@pytest.mark.parametrize("network", NETWORKS)
+def test_history_from_another_app_goes_by_its_dates(col, network, kind):
+    past = ((1, 3), (3, 3), (8, 3), (20, 3), (50, 3))
+    twin, blank, bare = (add_review(col, past=past, interval=125) for _ in range(3))
+    blanked = f"ivl = 0, lastIvl = 0, factor = 0, type = {kind}"
+    col.db.execute(f"update revlog set {blanked} where cid != ?", twin)
+    col.db.execute("update cards set ivl = 1 where id = ?", bare)
+    settings = Settings(network=network)
+    usual = intervals(col, twin, settings)
+    assert intervals(col, blank, settings) == intervals(col, bare, settings) == usual
+    for card in (twin, blank):
+        answer_without_memaid(col, card, 1)
+    assert intervals(col, blank, settings) == intervals(col, twin, settings)

@@ -16,13 +16,19 @@ def due_in(col, days, count, deck="Default"):
     return [add_review(col, deck, past=None, interval=days, elapsed=0) for _ in range(count)]
 
 
+def placed(cards, targets):
+    workload = Workload(cards, TODAY, frozenset())
+    place(targets, workload)
+    return np.array(workload.due)
+
+
 def days_after_placing(col, moved):
     """Each of the `moved` cards may go 9, 10 or 11 days ahead."""
     cards = read_cards(col, DEFAULTS, TODAY)
     positions = np.flatnonzero(np.isin(cards.id, moved)).tolist()
     requests = {card: DayRequest(TODAY, 10, (9, 11), (9, 11), card) for card in positions}
     targets = Targets(len(moved), requests, np.zeros(0, np.int64))
-    due = place(cards, targets, Workload(cards, TODAY, frozenset())).due_days(1)
+    due = placed(cards, targets)
     return Counter((due[positions] - TODAY).tolist())
 
 
@@ -38,7 +44,7 @@ def test_no_card_is_placed_around_one_that_is_about_to_leave(col):
     requests = {k: DayRequest(TODAY, 10, (9, 11), (9, 11), k) for k in range(len(moved))}
     backlog = np.flatnonzero(np.isin(cards.id, crowd))
     targets = Targets(len(cards), requests, backlog)
-    due = place(cards, targets, Workload(cards, TODAY, frozenset())).due_days(1)
+    due = placed(cards, targets)
     assert set(due[: len(moved)] - TODAY) == {9, 10, 11}
 
 

@@ -89,8 +89,9 @@ class Course:
         return tracker
 
     def move(self, targets: Targets, today: int) -> None:
-        due = place(self.cards, targets, Workload(self.cards, today, frozenset())).due_days(1)
-        self.cards = replace(self.cards, due=due)
+        workload = Workload(self.cards, today, frozenset())
+        place(targets, workload)
+        self.cards = replace(self.cards, due=np.array(workload.due))
 
 
 def _time(day: StudyDay) -> float:

@@ -1,0 +1,165 @@
+"""A trial of MemAid is something that a person can take back."""
+
+from collections import Counter
+from datetime import timedelta
+
+import pytest
+from cards import (
+    add_review,
+    all_cards,
+    answer_without_memaid,
+    filtered_deck,
+    let_days_pass,
+    log_ids,
+    set_options,
+    study_date,
+)
+from planning import DEFAULTS, answer_with_memaid, mover, profile_for, propose
+
+from memaid.collection.moving import move_cards
+from memaid.collection.reschedule import Scope
+from memaid.report.moves import hand_back_findings
+from memaid.scheduler.errors import InputError
+
+STRICT = DEFAULTS.overridden({"desired_retention": 0.99})
+RELAXED = DEFAULTS.overridden({"desired_retention": 0.7})
+
+
+def wait_of(col, card):
+    return col.get_card(card).due - col.sched.today
+
+
+def hand_back(col, deck=None, period=14):
+    return move_cards(col, mover(col, deck=deck).hand_back(), period).moved
+
+
+def dates(col):
+    return col.db.all("select id, due, ivl from cards")
+
+
+@pytest.mark.parametrize("fsrs", [False, True])
+def test_straight_after_installing_it_moves_nothing(demo_col, fsrs):
+    demo_col.set_config("fsrs", fsrs)
+    let_days_pass(demo_col, 30)
+    answer_without_memaid(demo_col, demo_col.find_cards("is:review")[0], 3)
+    assert hand_back(demo_col) == 0
+
+
+@pytest.mark.parametrize("fsrs", [False, True])
+def test_cards_that_were_only_moved_get_back_their_very_days_and_intervals(demo_col, fsrs):
+    col = demo_col
+    col.set_config("fsrs", fsrs)
+    col.db.execute("update cards set due = ? where type = 2 and due < ?", *[col.sched.today] * 2)
+    add_review(col, past=None, interval=200, elapsed=199)
+    before = dates(col)
+    assert move_cards(col, mover(col).advance(100), 1).moved == 100
+    assert move_cards(col, propose(col, profile_for(col, STRICT), STRICT, Scope()), 7).moved > 500
+    col.sched.suspend_cards(col.find_cards("is:review")[:20])
+    moved = all_cards(col)
+    hand_back(col)
+    assert dates(col) == before
+    col.undo()
+    assert all_cards(col) == moved
+    col.redo()
+    assert hand_back(col) == 0
+
+
+@pytest.mark.parametrize(("fsrs", "stateless"), [(False, False), (True, False), (True, True)])
+def test_cards_that_were_answered_get_the_dates_that_anki_offered(col, fsrs, stateless):
+    col.set_config("fsrs", fsrs)
+    set_options(col, "Course", rev={"ivlFct": 0.8, "ease4": 1.5})
+    offered = {}
+    for button, name in ((2, "hard"), (3, "good"), (4, "easy")):
+        for elapsed in (30, 60, 100):
+            card = col.get_card(add_review(col, "Course", interval=60, elapsed=elapsed))
+            if fsrs:
+                memory = col.compute_memory_state(card.id)
+                card.memory_state.stability = memory.stability
+                card.memory_state.difficulty = memory.difficulty
+                col.update_card(card)
+            filtered_deck(col, f"Ahead {card.id}", f"cid:{card.id}")  # how a card comes early
+            state = getattr(col._backend.get_scheduling_states(card.id), name)
+            offered[card.id] = state.normal.review.scheduled_days
+            answer_with_memaid(col, card.id, button, settings=STRICT)
+    if stateless:  # as a device without FSRS leaves them
+        col.db.execute("update cards set data = json_remove(data, '$.s', '$.d') where id % 2")
+    assert hand_back(col, "Course") >= 5
+    # Both have Anki's fuzz in them.
+    assert {card: wait_of(col, card) for card in offered} == pytest.approx(offered, rel=0.14, abs=4)
+    assert all(col.get_card(card).ivl == wait_of(col, card) for card in offered)
+
+
+def test_it_moves_only_dates_that_memaid_set_in_that_deck(col):
+    ours, suspended, by_hand, on_phone = (add_review(col, "Course", interval=60) for _ in range(4))
+    outside = add_review(col, interval=60)
+    for card in (ours, suspended, by_hand, on_phone, outside):
+        answer_with_memaid(col, card, 3, settings=STRICT)
+    col.sched.suspend_cards([suspended])
+    col.sched.set_due_date([by_hand], "3")
+    answer_without_memaid(col, on_phone, 2)
+    before = all_cards(col)
+    hand_back(col, "Course")
+    changed = [old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new]
+    assert changed == [ours, suspended]
+    assert (col.get_card(suspended).queue, col.get_card(ours).custom_data) == (-1, "")
+
+
+def test_a_card_with_no_room_for_the_marker_goes_by_this_computers_records(col):
+    card = col.get_card(add_review(col, interval=60))
+    card.custom_data = theirs = '{"x":"' + "y" * 90 + '"}'
+    col.update_card(card)
+    answer_with_memaid(col, card.id, 3, settings=STRICT)
+    move_cards(col, mover(col).hand_back(log_ids(col)[-1:]), 1)
+    assert wait_of(col, card.id) == pytest.approx(150, abs=10)
+    assert col.get_card(card.id).custom_data == theirs
+
+
+def test_cards_answered_alike_are_spread_as_by_ankis_fuzz(col):
+    cards = [add_review(col, interval=30) for _ in range(100)]
+    profile = profile_for(col, STRICT)
+    for card in cards:
+        answer_with_memaid(col, card, 3, profile, STRICT)
+    assert hand_back(col) == 100
+    load = Counter(wait_of(col, card) for card in cards)
+    assert set(load) == set(range(69, 82))
+    assert max(load.values()) <= 12
+
+
+def test_what_is_then_overdue_is_spread_and_stays_so(col):
+    cards = [add_review(col, interval=8, elapsed=8) for _ in range(35)]
+    profile = profile_for(col, RELAXED)
+    set_options(col, "Default", rev={"ivlFct": 0.5})
+    for card in cards:
+        answer_with_memaid(col, card, 4, profile, RELAXED)
+    let_days_pass(col, 20)
+    assert not col.find_cards("is:due")
+    assert hand_back(col, period=7) == 35
+    assert Counter(wait_of(col, card) for card in cards) == dict.fromkeys(range(7), 5)
+    assert {col.get_card(card).ivl for card in cards} == {13}
+    assert hand_back(col) == 0
+
+
+def test_a_card_that_an_earlier_release_moved_gets_back_the_day_in_its_log(col):
+    card = add_review(col, past=((1, 3), (3, 3), (40, 3)), interval=104, elapsed=50)
+    moved = col.get_card(card)
+    moved.due = col.sched.today
+    moved.custom_data = f'{{"memaid":{moved.reps}}}'
+    col.update_card(moved)
+    hand_back(col)
+    assert (wait_of(col, card), col.get_card(card).ivl) == (54, 104)
+
+
+@pytest.mark.parametrize("key", ["fsrsParams6", "fsrsParams7"])
+def test_it_is_refused_under_an_fsrs_of_another_version(col, key):
+    col.set_config("fsrs", True)
+    answer_with_memaid(col, add_review(col), 3, settings=STRICT)
+    set_options(col, "Default", **{key: [0.5] * 35})
+    with pytest.raises(InputError, match="version of FSRS"):
+        hand_back(col)
+
+
+def test_the_preview_says_that_an_exam_is_given_up(col):
+    add_review(col)
+    exam = {"deck": 1, "date": str(study_date() + timedelta(9)), "retention": 0.9}
+    it = mover(col, DEFAULTS.overridden({"exams": [exam]}))
+    assert "knows nothing of the exam" in str(hand_back_findings(it, it.hand_back(), 14))

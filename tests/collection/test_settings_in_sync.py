@@ -1,0 +1,215 @@
+"""Settings on two desktops and a phone, through Anki's own sync server."""
+
+import random
+import shutil
+import time
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import pytest
+from anki.collection import Collection
+from cards import add_new, add_review, answer_without_memaid, set_options
+from planning import DEFAULTS, answer_with_memaid
+
+from memaid.collection.presets import find_first_retentions
+from memaid.collection.private_api import restore_package
+from memaid.collection.saved_settings import load_settings, save_settings
+from memaid.collection.settings_copy import reconcile_settings
+from memaid.collection.settings_entries import merged, with_edits
+from memaid.scheduler.settings import MOST_EXAMS, Exam
+
+from harness.sync_server import Device, running_server
+
+JUNE = Exam(1, date(2030, 6, 1), 0.95)
+JULY = Exam(1, date(2030, 7, 1), 0.95)
+
+
+class Desktop(Device):
+    copy = None
+
+    @property
+    def settings(self):
+        return load_settings(self.col, DEFAULTS)
+
+    def reconcile(self):
+        time.sleep(0.003)  # a change in the sync's own millisecond would pass for synced
+        self.copy = reconcile_settings(self.col, self.copy)
+
+    def change(self, **changes):
+        self.reconcile()
+        save_settings(self.col, replace(self.settings, **changes), DEFAULTS)
+        self.reconcile()
+
+    def sync(self):
+        for _ in range(2):  # the second sends what was put back
+            super().sync()
+            self.reconcile()
+
+    def download(self):
+        self.full_sync(upload=False)
+        self.reconcile()
+
+
+@pytest.fixture
+def url(tmp_path):
+    with running_server(tmp_path / "server") as address:
+        yield address
+
+
+@pytest.fixture
+def devices(tmp_path, url):
+    first = Desktop(tmp_path / "first.anki2", url)
+    second = Desktop(tmp_path / "second.anki2", url)
+    phone = Device(tmp_path / "phone.anki2", url)
+    add_new(first.col)
+    first.full_sync(upload=True)
+    second.download()
+    phone.full_sync(upload=False)
+    yield first, second, phone
+    for device in (first, second, phone):
+        device.col.close()
+
+
+def study(device):
+    answer_without_memaid(device.col, device.col.find_cards("")[0], 1)
+
+
+def test_a_phone_used_later_undoes_no_change_and_no_removal(devices):
+    desktop, _, phone = devices
+    desktop.change(exams=(JUNE,), phones=True)
+    desktop.sync()
+    phone.sync()
+    desktop.change(exams=(), phones=False, network="classic")
+    desktop.sync()
+    study(phone)
+    phone.sync()
+    assert load_settings(phone.col, DEFAULTS).exams == (JUNE,)
+    desktop.sync()
+    phone.sync()
+    assert load_settings(phone.col, DEFAULTS) == replace(DEFAULTS, network="classic")
+
+
+@pytest.mark.parametrize("order", [(0, 1, 0), (1, 0, 1)])
+@pytest.mark.parametrize("studies_after_the_first_sync", [False, True])
+def test_two_desktops_keep_each_others_changes(devices, order, studies_after_the_first_sync):
+    first, second, _ = devices
+    first.change(exams=(JUNE,), excluded_decks=(5,), network="classic")
+    second.change(exams=(JULY,), excluded_decks=(6,), desired_retention=0.8)
+    devices[order[0]].sync()
+    if studies_after_the_first_sync:  # then its config wins, and it never sees the other's
+        study(devices[order[1]])
+    for side in (*order[1:], order[1]):
+        devices[side].sync()
+    both = replace(DEFAULTS, exams=(JUNE, JULY), excluded_decks=(5, 6), network="classic")
+    assert first.settings == second.settings == replace(both, desired_retention=0.8)
+
+
+def test_more_exams_together_than_are_allowed_stop_nothing_and_none_is_lost(devices):
+    first, second, _ = devices
+    for number, desktop in enumerate((first, second)):
+        desktop.change(exams=tuple(replace(JUNE, deck=100 * number + k) for k in range(40)))
+    first.sync()
+    second.sync()
+    assert len(second.settings.exams) == MOST_EXAMS
+    second.change(exams=())
+    assert len(second.settings.exams) == 80 - MOST_EXAMS
+
+
+def test_a_new_computers_settings_do_not_touch_the_collection_that_it_downloads(
+    devices, tmp_path, url
+):
+    first = devices[0]
+    first.change(exams=(JUNE,), desired_retention=0.85)
+    first.sync()
+    new = Desktop(tmp_path / "new.anki2", url)
+    new.change(desired_retention=0.8, network="classic")
+    new.download()
+    new.sync()
+    first.sync()
+    assert (
+        new.settings == first.settings == replace(DEFAULTS, exams=(JUNE,), desired_retention=0.85)
+    )
+    new.col.close()
+
+
+@pytest.mark.parametrize("how", ["package", "file"])
+def test_a_restored_backup_has_its_own_settings(devices, tmp_path, how):
+    first, second, _ = devices
+    first.change(exams=(JUNE,))
+    first.sync()
+    path = Path(first.col.path)
+    backup = tmp_path / "backup.colpkg"
+    first.col.export_collection_package(str(backup), include_media=False, legacy=False)
+    shutil.copyfile(path, tmp_path / "by hand")
+    first.col = Collection(str(path))
+    first.change(exams=(JULY,), network="classic")
+    first.sync()
+    second.sync()
+    first.col.close()
+    if how == "package":
+        restore_package(backup, path)
+    else:
+        shutil.copyfile(tmp_path / "by hand", path)
+    first.col = Collection(str(path))
+    first.reconcile()
+    first.full_sync(upload=True)
+    second.download()
+    second.sync()
+    first.sync()
+    assert first.settings == second.settings == replace(DEFAULTS, exams=(JUNE,))
+
+
+def test_an_edit_by_an_earlier_release_merges_like_any_other(devices):
+    first, second, _ = devices
+    first.change(exams=(JUNE,), phones=True)
+    first.sync()
+    second.sync()
+    first.change(network="classic")
+    changed = {"phones": True, "desired_retention": 0.8}
+    second.col.set_config("memaid", {"version": 1, "changed": changed, "at": int(time.time())})
+    Device.sync(second)
+    first.sync()
+    assert first.settings == DEFAULTS.overridden(changed | {"network": "classic"})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_run_of_changes_and_syncs_the_latest_of_each_stands(devices, seed):
+    dice = random.Random(seed)
+    retention = DEFAULTS.desired_retention
+    decks = set()
+    for step in range(60):
+        device = dice.choice(devices)
+        action = dice.choice(["sync", "study", "retention", "add", "remove"])
+        if action == "sync":
+            device.sync()
+        elif action == "study" or not isinstance(device, Desktop):
+            study(device)
+        elif action == "retention":
+            retention = 0.7 + step / 1000
+            device.change(desired_retention=retention)
+        elif action == "add":
+            decks.add(step)
+            device.change(excluded_decks=(*device.settings.excluded_decks, step))
+        elif listed := device.settings.excluded_decks:
+            decks.discard(listed[0])
+            device.change(excluded_decks=listed[1:])
+    for device in devices * 2:
+        device.sync()
+    wanted = replace(DEFAULTS, desired_retention=retention, excluded_decks=tuple(sorted(decks)))
+    assert [load_settings(device.col, DEFAULTS) for device in devices] == [wanted] * 3
+
+
+def test_an_edit_wins_over_what_it_replaced_even_under_a_slow_clock():
+    theirs = with_edits({}, {"phones": True}, at=9000)
+    ours = with_edits(theirs, {"phones": False}, at=1000)
+    assert merged(ours, theirs) == merged(theirs, ours) == ours
+
+
+def test_a_retention_raised_after_memaid_came_is_no_first_retention(col):
+    col.set_config("fsrs", True)
+    set_options(col, "Strict", desiredRetention=0.97)
+    card = add_review(col, "Strict")
+    assert find_first_retentions(col) == {str(col.decks.id("Strict")): 0.97}
+    answer_with_memaid(col, card, 3)
+    assert find_first_retentions(col) == {}
