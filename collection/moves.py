@@ -96,9 +96,10 @@ class Mover:
                 self.col, cards[answered], answers, self.snapshot.log, progress
             )
         workload = self._workload()
-        last, targets = hand_back_targets(cards, last, intervals, moved | answered, workload)
+        ours = moved | answered
+        last, targets = hand_back_targets(cards, last, intervals, ours, workload)
         place(targets, workload)
-        return Proposal(cards, last, targets, workload, hands_back=True)
+        return Proposal(cards, last, targets, workload, handed_back=ours)
 
     def _chosen(self) -> Bools:
         chosen: Bools = self.in_scope & movable(self.cards, self.snapshot)

@@ -73,12 +73,12 @@ def move_cards(
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
         batch = map(_Move, *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns))
-        if cards := [card for move in batch if (card := writer.moved_card(move))]:
+        if written := [(move, card) for move in batch if (card := writer.moved_card(move))]:
             undo_step = undo_step or col.add_custom_undo_entry(undo_name)
-            update_cards_yielding(col, cards)
+            update_cards_yielding(col, [card for _, card in written])
             # Anki keeps 30 undo steps, so each batch is merged before the next.
             outcome.changes = col.merge_undo_entries(undo_step)
-            outcome.moved += len(cards)
+            outcome.moved += sum(move.to != move.due for move, _ in written)
     return outcome
 
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import socket
 import sys
 import time
 
@@ -14,6 +15,7 @@ from memaid.scheduler.history.reading import read_history
 from memaid.scheduler.settings import Settings
 
 from harness.real_anki import RealAnki
+from harness.sync_server import running_server
 
 # Puts local time near 16:00, so that no test meets the day's rollover at 04:00.
 # On Windows, Anki takes the zone from the system alone.
@@ -85,3 +87,16 @@ def anki(addon, tmp_path):
 def demo_anki(anki, demo_path):
     shutil.copyfile(demo_path, anki.collection)
     return anki
+
+
+@pytest.fixture
+def server(tmp_path):
+    with running_server(tmp_path / "server") as url:
+        yield url
+
+
+@pytest.fixture
+def stopped_server():
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))  # ours, and never listening
+        yield f"http://127.0.0.1:{refusing.getsockname()[1]}/"

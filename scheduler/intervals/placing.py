@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import Progress, no_progress
 from ..history.cards import Cards, LastAnswers
-from ..table import Ints, Table
+from ..table import Bools, Ints, Table
 from .due_day import DayRequest
 from .workload import Workload
 
@@ -37,7 +37,12 @@ class Proposal:
     last: LastAnswers
     targets: Targets
     workload: Workload  # with all targets placed but the backlog
-    hands_back: bool = False  # the days, and the intervals in `last`, are Anki's
+    # In Hand Back, the cards that become Anki's, moved or not. `last` then has Anki's intervals.
+    handed_back: Bools | None = None
+
+    @property
+    def hands_back(self) -> bool:
+        return self.handed_back is not None
 
     def due_days(self, period: int) -> Ints:
         """Of all cards, with the backlog spread over `period` days, or until its exams."""
@@ -57,7 +62,8 @@ class Proposal:
 
     def moves(self, period: int) -> Moves:
         due = self.due_days(period)
-        moved = np.flatnonzero(due != self.cards.due)
+        changes = due != self.cards.due
+        moved = np.flatnonzero(changes if self.handed_back is None else self.handed_back)
         return Moves(moved, due[moved])
 
 

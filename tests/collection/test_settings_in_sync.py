@@ -19,7 +19,7 @@ from memaid.collection.settings_copy import reconcile_settings
 from memaid.collection.settings_entries import merged, with_edits
 from memaid.scheduler.settings import MOST_EXAMS, Exam
 
-from harness.sync_server import Device, running_server
+from harness.sync_server import Device
 
 JUNE = Exam(1, date(2030, 6, 1), 0.95)
 JULY = Exam(1, date(2030, 7, 1), 0.95)
@@ -52,16 +52,10 @@ class Desktop(Device):
 
 
 @pytest.fixture
-def url(tmp_path):
-    with running_server(tmp_path / "server") as address:
-        yield address
-
-
-@pytest.fixture
-def devices(tmp_path, url):
-    first = Desktop(tmp_path / "first.anki2", url)
-    second = Desktop(tmp_path / "second.anki2", url)
-    phone = Device(tmp_path / "phone.anki2", url)
+def devices(tmp_path, server):
+    first = Desktop(tmp_path / "first.anki2", server)
+    second = Desktop(tmp_path / "second.anki2", server)
+    phone = Device(tmp_path / "phone.anki2", server)
     add_new(first.col)
     first.full_sync(upload=True)
     second.download()
@@ -117,12 +111,12 @@ def test_more_exams_together_than_are_allowed_stop_nothing_and_none_is_lost(devi
 
 
 def test_a_new_computers_settings_do_not_touch_the_collection_that_it_downloads(
-    devices, tmp_path, url
+    devices, tmp_path, server
 ):
     first = devices[0]
     first.change(exams=(JUNE,), desired_retention=0.85)
     first.sync()
-    new = Desktop(tmp_path / "new.anki2", url)
+    new = Desktop(tmp_path / "new.anki2", server)
     new.change(desired_retention=0.8, network="classic")
     new.download()
     new.sync()

@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from cards import all_cards, let_days_pass
+from cards import all_cards, answer_without_memaid, drop_queue, let_days_pass
+from in_anki_reviewer import change_settings
 
 
 def previewed(anki, dialog, words):
@@ -35,6 +36,7 @@ def an_exam(anki):
     dialog.retention.setValue(97)
     text = previewed(anki, dialog, "As things stand, expect to recall")
     assert "more minutes a day" in text
+    assert not dialog.phones.isVisible()
     assert all_cards(anki.col) == before
     confirm(anki, dialog)
     assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
@@ -49,9 +51,16 @@ def an_exam(anki):
     anki.learnt()
     assert all_cards(anki.col) == before
     overview(anki, "Binary")
+    drop_queue(anki.col)
+    answer_without_memaid(anki.col, anki.col.find_cards("is:review")[0], 3)  # as a phone does
+    anki.mw.reset()
     dialog = opened(anki, "Exams", "ExamsDialog")
-    previewed(anki, dialog, "As things stand")
+    previewed(anki, dialog, "only if MemAid schedules on phones too")
+    assert dialog.phones.isVisible()
+    dialog.phones.click()
+    previewed(anki, dialog, "here and on phones")
     confirm(anki, dialog)
+    assert anki.session.settings.phones
     (second,) = set(anki.session.settings.exams) - {exam}
 
     overview(anki, "Arithmetic::Squares")
@@ -86,7 +95,12 @@ def a_month_off(anki):
     previewed(anki, dialog, "will move")
     confirm(anki, dialog)
     assert anki.session.settings.excluded_decks == (col.decks.id("Binary"),)
-    for step in ("Hand Back", "Advance", "Postpone"):
+    change_settings(anki, enabled=False)  # as someone may do first, who wants to stop
+    dialog = opened(anki, "Hand Back to Anki", "HandBackDialog")
+    previewed(anki, dialog, "is spread over 14 days")
+    confirm(anki, dialog)
+    assert not col.db.scalar("select count() from cards where instr(data, 'memaid')")
+    for step in ("Hand Back", "Hand Back", "Advance", "Postpone"):
         assert col.undo_status().undo == f"MemAid {step}"
         anki.mw.undo()
         anki.learnt()

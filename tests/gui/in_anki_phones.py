@@ -20,6 +20,10 @@ def media_file(anki):
     return Path(anki.col.media.dir(), "_memaid.js")
 
 
+def is_working(file):
+    return file.exists() and "memaidPhone" in file.read_text("utf-8")
+
+
 def connect(anki, url):
     anki.mw.pm.set_sync_key(anki.col.sync_login("one", "secret", url).hkey)
     anki.mw.pm.set_custom_sync_url(url)
@@ -116,12 +120,13 @@ def catch_up(anki, url):
     sync(anki)
     status = phone_status(anki) if "memaid_anki" in sys.modules else ""
     file = media_file(anki)
-    code, digest = anki.col.get_config("cardStateCustomizer"), file.exists() and hash_of(file)
+    code, digest = anki.col.get_config("cardStateCustomizer"), is_working(file) and hash_of(file)
     return {
         "cards": all_cards(anki.col),
         "log": log_ids(anki.col),
         "code": code,
         "file": digest,
+        "has a file": file.exists(),
     }, status
 
 
@@ -151,7 +156,7 @@ def the_offer_the_closing_sync_and_the_ways_out(anki, url, phone_path):
 
     def installed():
         anki.learnt()
-        return media_file(anki).exists(), bool(anki.col.get_config("cardStateCustomizer", ""))
+        return is_working(media_file(anki)), bool(anki.col.get_config("cardStateCustomizer", ""))
 
     cards = [add_review(anki.col) for _ in range(4)]
     anki.learnt()
@@ -195,7 +200,7 @@ def the_offer_the_closing_sync_and_the_ways_out(anki, url, phone_path):
     dialog.form.addonList.setCurrentRow(0)
     dialog.onDelete()
     anki.pause(2.5)
-    assert not media_file(anki).exists()
+    assert "does nothing" in media_file(anki).read_text("utf-8")
     assert anki.col.get_config("cardStateCustomizer") == ""
     dialog._require_restart = False
     dialog.reject()

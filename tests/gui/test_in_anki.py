@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 from contextlib import closing
 
 import in_anki_files as files
@@ -19,7 +18,7 @@ from memaid.collection.saved_settings import save_settings
 from memaid.scheduler.networks.network_file import shipped_path
 from memaid.scheduler.settings import Settings
 
-from harness.sync_server import Device, running_server
+from harness.sync_server import Device
 
 
 @pytest.mark.parametrize(
@@ -131,19 +130,6 @@ def test_why_this_interval_and_the_browser_column(anki):
 
 def test_reschedule(demo_anki):
     demo_anki.run(windows.reschedule)
-
-
-@pytest.fixture
-def server(tmp_path):
-    with running_server(tmp_path / "server") as url:
-        yield url
-
-
-@pytest.fixture
-def stopped_server():
-    with socket.socket() as refusing:
-        refusing.bind(("127.0.0.1", 0))  # ours, and never listening
-        yield f"http://127.0.0.1:{refusing.getsockname()[1]}/"
 
 
 def test_answers_given_elsewhere(anki, tmp_path, server, stopped_server):

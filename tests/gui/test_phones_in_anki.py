@@ -53,7 +53,7 @@ def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
         phone.run(scenarios.catch_up, url)
         desktop.run(scenarios.switch_off, url)
         there, _ = phone.run(scenarios.catch_up, url)
-    assert (there["code"], there["file"]) == (scenarios.OWN_CODE, False)
+    assert (there["code"], there["file"], there["has a file"]) == (scenarios.OWN_CODE, False, True)
 
 
 def test_the_offer_the_closing_sync_and_the_ways_out(anki, tmp_path):

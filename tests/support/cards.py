@@ -87,6 +87,11 @@ def answer_without_memaid(col, card_id, button, change_states=None):
     time.sleep(0.002)  # a log row's id is its millisecond
 
 
+def drop_queue(col):
+    """Once Anki has built its queue, it takes an answer only for the card on top."""
+    col.db.execute("update col set mod = mod")
+
+
 def let_days_pass(col, days):
     """Moves the past back. Filtered decks must be empty."""
     col.db.execute("update revlog set id = id - ?", days * DAY_MS)
