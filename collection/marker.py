@@ -31,18 +31,17 @@ _MARKER = f"{_CUSTOM_DATA} ->> '$.{_KEY}'"
 _IS_CURRENT = f"cast({_MARKER} as integer) % {COUNTS} is reps % {COUNTS}"
 
 
-def _columns(key: str, count: int) -> list[str]:
-    return [
-        f"iif(instr(data, '{key}') and {_IS_CURRENT},"
+def _column(key: str, position: int, condition: str = _IS_CURRENT) -> str:
+    return (
+        f"iif(instr(data, '{key}') and {condition},"
         f" max(ifnull({_CUSTOM_DATA} ->> '$.{key}[{position}]', 0), 0), 0)"
-        for position in range(count)
-    ]
+    )
 
 
-NOTE_COLUMNS = [*_columns(_PACES_KEY, 2), *_columns(_UNCUT_KEY, 2)]
+NOTE_COLUMNS = [_column(key, position) for key in (_PACES_KEY, _UNCUT_KEY) for position in (0, 1)]
 """The fields of a `Note`, for a query on the cards. They are 0 where the card does not say."""
-MOVE_COLUMNS = _columns(_MOVE_KEY, 3)
-"""The same for a `MoveNote`."""
+MOVE_COLUMNS = [_column(_MOVE_KEY, 0, "true"), _column(_MOVE_KEY, 1, "true"), _column(_MOVE_KEY, 2)]
+"""The same for a `MoveNote`. Only the last is checked, which is quicker and decides for all."""
 
 
 class MoveNote(NamedTuple):
