@@ -67,7 +67,8 @@ def _by_sm2(col: Collection, cards: Cards, last: Answers, factor: Ints) -> Float
         values: Floats = np.array([preset[group][key] for preset in presets], float)[which]
         return values
 
-    had, gap, button = last.interval, last.gap, last.button
+    had = np.maximum(last.interval, last.in_review * cards.earlier_uncut)
+    gap, button = last.gap, last.button
     # The row has the ease that the answer left.
     ease = (
         np.where(factor < _LEAST_EASE, _USUAL_EASE, factor - _EASY_EASE_GAIN * (button == EASY))

@@ -64,6 +64,7 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
     card, note, deck, kind, queue, due, interval, answers, *noted = rows.T
     earlier_pace, pace, earlier_uncut, uncut, unmoved_due, unmoved_interval, moved_to = noted
     due_day = np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today)
+    is_as_moved = (kind == CARD_TYPE_REV) & (moved_to == due_day) & (unmoved_interval > 0)
     decks = sorted(set(deck.tolist()))
     presets = [preset_of(col, home, settings) for home in decks]
     which = np.array(decks).searchsorted(deck)
@@ -77,7 +78,7 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         suspended=queue == QUEUE_TYPE_SUSPENDED,
         interval=np.maximum(interval, 0),
         due=due_day,
-        unmoved_due=unmoved_due * ((moved_to == due_day) & (kind == CARD_TYPE_REV)),
+        unmoved_due=unmoved_due * is_as_moved,
         unmoved_interval=unmoved_interval,
         answers=answers,
         pace=np.where(pace, pace, found),

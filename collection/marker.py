@@ -3,7 +3,7 @@
 It holds the card's count of answers. An answer given elsewhere raises the count and leaves the
 marker behind. It syncs with the card, so a second desktop sees it too. Two more keys say what
 the log cannot of the card's last two intervals: their paces, and what an exam cut them from.
-A fourth says where a move found a card that MemAid had not scheduled.
+A fourth says where a move found the card, and is 0 once the card has been handed back.
 
 The script on a phone writes the count as the start of a text, which goes on with the card's state.
 """
@@ -40,8 +40,8 @@ def _column(key: str, position: int, condition: str = _IS_CURRENT) -> str:
 
 NOTE_COLUMNS = [_column(key, position) for key in (_PACES_KEY, _UNCUT_KEY) for position in (0, 1)]
 """The fields of a `Note`, for a query on the cards. They are 0 where the card does not say."""
-MOVE_COLUMNS = [_column(_MOVE_KEY, 0, "true"), _column(_MOVE_KEY, 1, "true"), _column(_MOVE_KEY, 2)]
-"""The same for a `MoveNote`. Only the last is checked, which is quicker and decides for all."""
+MOVE_COLUMNS = [_column(_MOVE_KEY, 0, "true"), _column(_MOVE_KEY, 1), _column(_MOVE_KEY, 2, "true")]
+"""The first three of a `MoveNote`. For speed, only the interval is 0 if the marker is outdated."""
 
 
 class MoveNote(NamedTuple):
@@ -50,6 +50,7 @@ class MoveNote(NamedTuple):
     due: int
     interval: int
     moved_to: int
+    is_own: bool  # MemAid scheduled the last answer too
 
 
 class Note(NamedTuple):
@@ -74,30 +75,43 @@ def marked(custom_data: str, answers: int, note: Note) -> str:
     return _dumped(marker)
 
 
-def with_move_note(marked_data: str, note: MoveNote) -> str:
-    """Adds to what `marked` gave, if there is room."""
-    noted = f'{marked_data[:-1]},"{_MOVE_KEY}":[{note.due},{note.interval},{note.moved_to}]}}'
+def with_move_note(marked_data: str, note: MoveNote) -> str | None:
+    """Adds to what `marked` gave. None if there is no room."""
+    fields = f"{note.due},{note.interval},{note.moved_to},{note.is_own:d}"
+    noted = f'{marked_data[:-1]},"{_MOVE_KEY}":[{fields}]}}'
     has_marker = f'"{_KEY}":' in marked_data
-    return noted if has_marker and len(noted.encode()) <= _MOST_BYTES else marked_data
+    return noted if has_marker and len(noted.encode()) <= _MOST_BYTES else None
 
 
-def unmarked(custom_data: str) -> str:
+def handed_back(custom_data: str, answers: int) -> str:
+    """It keeps a marker, or another desktop could take it for a phone's answer, and move it."""
     others = _of_other_add_ons(_parsed(custom_data))
-    return _dumped(others) if others else ""
+    marker = others | {_KEY: answers, _MOVE_KEY: 0}
+    return _dumped(marker if _fits(marker) else others)
 
 
 @lru_cache(maxsize=1024)
-def is_own_answer(custom_data: str, answers: int) -> bool:
-    """Whether MemAid scheduled the card's last answer. Up to 0.2.0, a move passed for that too."""
+def has_plain_marker(custom_data: str, answers: int) -> bool:
+    """A current one with no move noted. An answer leaves that, and up to 0.2.0 so did a move."""
     data = _parsed(custom_data)
     count = re.match(r"\d+", str(data.get(_KEY)))
     return bool(count and int(count[0]) % COUNTS == answers % COUNTS and _MOVE_KEY not in data)
 
 
-def own_answers(col: Collection, cards: Sequence[int]) -> list[int]:
-    """Those of the cards of which `is_own_answer` holds."""
+def notes_own_answer(custom_data: str) -> bool:
+    """The `is_own` of its move note."""
+    note = _parsed(custom_data).get(_MOVE_KEY)
+    return isinstance(note, list) and note[3:4] == [1]
+
+
+def with_plain_marker(col: Collection, cards: Sequence[int]) -> list[int]:
     rows = _select(col, f"id, reps, {_CUSTOM_DATA}", _IS_CURRENT, cards)
-    return [card for card, answers, data in rows if is_own_answer(data, answers)]
+    return [card for card, answers, data in rows if has_plain_marker(data, answers)]
+
+
+def noting_own_answer(col: Collection, cards: Sequence[int]) -> list[int]:
+    rows = _select(col, f"id, {_CUSTOM_DATA}", f"instr(data, '{_MOVE_KEY}')", cards)
+    return [card for card, data in rows if notes_own_answer(data)]
 
 
 def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -110,8 +124,13 @@ def dated_elsewhere(col: Collection, cards: Sequence[int]) -> list[int]:
         for card, answers, data in _select(
             col, f"id, reps, {_CUSTOM_DATA}", f"not ({_IS_CURRENT})", cards
         )
-        if _KEY in _parsed(marked(data, answers, Note()))
+        if _has_room(data, answers)
     ]
+
+
+def without_room(col: Collection, cards: Sequence[int]) -> list[int]:
+    rows = _select(col, f"id, reps, {_CUSTOM_DATA}", f"not ({_IS_CURRENT})", cards)
+    return [card for card, answers, data in rows if not _has_room(data, answers)]
 
 
 def dated_by_script(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -134,6 +153,10 @@ def _select(
         yield from database(col).all(
             f"select {columns} from cards where id in ({ids}) and {condition}"
         )
+
+
+def _has_room(custom_data: str, answers: int) -> bool:
+    return _KEY in _parsed(marked(custom_data, answers, Note()))
 
 
 def _of_other_add_ons(data: Mapping[str, object]) -> dict[str, object]:

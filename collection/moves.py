@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +22,8 @@ from ..scheduler.simulation.backlog import CatchUp, Pace, catch_up
 from ..scheduler.table import Bools
 from .ankis_intervals import ankis_intervals
 from .cards import read_cards
-from .marker import own_answers
-from .reschedule import in_deck, is_dated_by_hand, movable
+from .memaids_dates import Trial, memaids_dates
+from .reschedule import in_deck, movable
 
 
 @dataclass(frozen=True)
@@ -75,31 +74,25 @@ class Mover:
     def for_exams(self) -> Proposal:
         return self._placed(exam_targets(self._tracker(), chosen=self._chosen(), today=self.today))
 
-    def hand_back(self, logged: Iterable[int] = (), progress: Progress = no_progress) -> Proposal:
-        """Of the cards whose date MemAid set.
-
-        `logged` are the answers that it scheduled on this computer, by their ids in the log. They
-        tell of a card that had no room for the marker.
-        """
-        cards = self.cards
+    def hand_back(self, trial: Trial, progress: Progress = no_progress) -> Proposal:
         last = self._last_answers()
-        in_scope = self.in_scope & cards.in_review & ~is_dated_by_hand(cards, self.snapshot)
-        moved = in_scope & (cards.unmoved_due > 0)
-        answered = np.isin(cards.id, own_answers(self.col, cards.id[in_scope].tolist()))
-        answered |= np.isin(last.at, list(logged)) & (cards.due == last.day + last.interval)
-        answered &= in_scope & ~moved & (last.at > 0)
-
-        intervals = np.where(moved, cards.unmoved_interval, 0)
-        if answered.any():
-            answers = self.history.answers[self.history.last_row_of(cards.id[answered])]
+        dates = memaids_dates(self.col, self.cards, last, self.snapshot, self.in_scope, trial)
+        intervals = dates.earlier_interval.copy()
+        if (answered := dates.is_ours & (dates.earlier_due == 0)).any():
+            answers = self.history.answers[self.history.last_row_of(self.cards.id[answered])]
             intervals[answered] = ankis_intervals(
-                self.col, cards[answered], answers, self.snapshot.log, progress
+                self.col, self.cards[answered], answers, self.snapshot.log, progress
             )
         workload = self._workload()
-        ours = moved | answered
-        last, targets = hand_back_targets(cards, last, intervals, ours, workload)
+        targets = hand_back_targets(
+            self.cards, last.day, intervals, dates.earlier_due, dates.is_ours, workload
+        )
         place(targets, workload)
-        return Proposal(cards, last, targets, workload, handed_back=ours)
+        # A card that gets a day within the fuzz has the interval that leads to it.
+        is_fuzzed = answered & ~np.isin(np.arange(len(answered)), targets.backlog)
+        intervals = np.where(is_fuzzed, np.array(workload.due) - last.day, intervals)
+        last = last.with_columns(interval=intervals)
+        return Proposal(self.cards, last, targets, workload, handed_back=dates.is_ours)
 
     def _chosen(self) -> Bools:
         chosen: Bools = self.in_scope & movable(self.cards, self.snapshot)

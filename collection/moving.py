@@ -14,7 +14,15 @@ from anki.errors import NotFoundError
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.intervals.placing import Proposal
 from .cards import day_zero
-from .marker import MoveNote, Note, is_own_answer, marked, unmarked, with_move_note
+from .marker import (
+    MoveNote,
+    Note,
+    handed_back,
+    has_plain_marker,
+    marked,
+    notes_own_answer,
+    with_move_note,
+)
 from .private_api import stored_card
 from .review_log import study_day
 from .yielding_writes import prepare_yielding_writes, update_cards_yielding
@@ -96,8 +104,19 @@ class _Writer:
             return None
         if not self._is_as_seen(card, move):
             return None
-        found = _as_found(card, move)
-        card.interval = _interval_after(move, found)
+        if self._hands_back:
+            interval = move.given
+            card.custom_data = handed_back(card.custom_data, move.answers)
+        else:
+            found = _as_found(card, move)
+            interval = _interval_after(move, found)
+            note = Note(move.earlier_pace, move.pace, move.earlier_uncut, move.uncut)
+            data = marked(card.custom_data, move.answers, note)
+            noted = with_move_note(data, found) if found else None
+            if not (noted or move.answered_at) and interval < card.interval:
+                return None  # nothing would be left to tell what the card had earned
+            card.custom_data = noted or data
+        card.interval = interval
         if card.original_deck_id:
             # `due` is its place in the filtered deck, and 0 means unset.
             card.original_due = max(move.to - self._day_zero, 1)
@@ -106,7 +125,6 @@ class _Writer:
         # Without it Anki counts back from the due day, and its retrievability would be false.
         if _HAS_LAST_REVIEW_TIME and not card.HasField("last_review_time_secs"):
             card.last_review_time_secs = move.answered_at // 1000 or self._time_on(move.answered_on)
-        card.custom_data = self._custom_data(card, move, found)
         return card
 
     def _is_as_seen(self, card: BackendCard, move: _Move) -> bool:
@@ -121,21 +139,16 @@ class _Writer:
     def _time_on(self, day: int) -> int:
         return int(time.time()) - max(self._today - day, 0) * _DAY_SECONDS
 
-    def _custom_data(self, card: BackendCard, move: _Move, found: MoveNote | None) -> str:
-        if self._hands_back:
-            return unmarked(card.custom_data)
-        note = Note(move.earlier_pace, move.pace, move.earlier_uncut, move.uncut)
-        data = marked(card.custom_data, move.answers, note)
-        return with_move_note(data, found) if found else data
-
 
 def _as_found(card: BackendCard, move: _Move) -> MoveNote | None:
-    """Where another scheduler had put the card. None if that was MemAid, and the log tells."""
+    """Where the card stood before MemAid first moved it. None if only its log still tells."""
     if move.unmoved_due:
-        return MoveNote(move.unmoved_due, move.unmoved_interval, move.to)
-    if move.answered_at and is_own_answer(card.custom_data, move.answers):
+        is_own = notes_own_answer(card.custom_data)
+        return MoveNote(move.unmoved_due, move.unmoved_interval, move.to, is_own)
+    is_own = has_plain_marker(card.custom_data, move.answers)
+    if is_own and move.answered_at and move.due != move.answered_on + move.given:
         return None
-    return MoveNote(move.due, card.interval, move.to)
+    return MoveNote(move.due, max(card.interval, 1), move.to, is_own)
 
 
 def _interval_after(move: _Move, found: MoveNote | None) -> int:

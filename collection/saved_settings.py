@@ -55,8 +55,13 @@ def unreadable_settings(col: Collection) -> list[str]:
     ]
 
 
-def save_settings(col: Collection, settings: Settings, defaults: Settings) -> None:
-    """Writes only what differs from the settings in force. Raises `InputError` for invalid ones."""
+def save_settings(
+    col: Collection, settings: Settings, defaults: Settings, *, shown: Settings | None = None
+) -> None:
+    """Writes only what differs from those `shown`, which are by default the ones in force.
+
+    Raises `InputError` for invalid ones.
+    """
     wanted = Settings().overridden(settings.to_config()).to_config()
     try:
         stored = _saved(col)["changed"]
@@ -65,7 +70,7 @@ def save_settings(col: Collection, settings: Settings, defaults: Settings) -> No
         stored = None
         entries = _stored_entries(col)
     changed = dict(stored or {})
-    before = _applied(changed, defaults).to_config()
+    before = (shown if shown and stored is not None else _applied(changed, defaults)).to_config()
     usual = defaults.to_config()
     for key, value in wanted.items():
         if value == before[key]:
@@ -92,6 +97,13 @@ def merge_into_settings(col: Collection, remembered: Entries) -> None:
     entries = saved_entries(col)
     if (both := merged(entries, remembered)) != entries:
         _write(col, both)
+
+
+def stamp_as_edited(col: Collection, remembered: Entries) -> None:
+    """Makes the collection's settings an edit of the remembered ones, which then lose to it."""
+    entries = saved_entries(col)
+    if (both := merged(entries, remembered)) != entries:
+        _write(col, with_edits(both, as_config(entries), now_ms()))
 
 
 def _saved(col: Collection) -> dict[str, Any]:

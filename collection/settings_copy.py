@@ -11,7 +11,7 @@ from typing import Any
 
 from anki.collection import Collection
 
-from .saved_settings import merge_into_settings, saved_entries
+from .saved_settings import merge_into_settings, saved_entries, stamp_as_edited
 from .settings_entries import with_edits
 from .sql import database
 
@@ -19,20 +19,35 @@ SettingsCopy = Mapping[str, Any]
 
 
 def is_copy_of(col: Collection, copy: SettingsCopy) -> bool:
-    """Anki's schema stamp is the same on all devices that can sync without a full sync.
-
-    An import or a restored backup changes it, and a download brings that of the upload.
-    """
-    return bool(copy["schema"] == database(col).scalar("select scm from col"))
+    """Devices that can sync without a full sync have the same schema stamp."""
+    now = _stamps(col)
+    return bool(copy["schema"] == now["schema"] or copy["origin"] == now["origin"])
 
 
 def reconcile_settings(col: Collection, copy: SettingsCopy | None) -> SettingsCopy:
     """Returns the copy to keep. Raises `InputError` if the collection's cannot be read."""
-    schema, synced = database(col).all("select scm, ls from col")[0]
-    # With no sync since, any difference comes from a file that was put in the collection's place.
-    if copy and is_copy_of(col, copy) and copy["synced"] < synced:
-        merge_into_settings(col, copy["entries"])
-    return {"schema": schema, "synced": synced, "entries": saved_entries(col)}
+    now = _stamps(col)
+    if copy and is_copy_of(col, copy):
+        has_synced = now["synced"] > copy["synced"]
+        has_new_schema = now["schema"] != copy["schema"]
+        if not has_synced or (has_new_schema and _awaits_full_sync(now)):
+            # Any difference comes from a backup, whose settings must win on other desktops too.
+            stamp_as_edited(col, copy["entries"])
+        elif not (has_new_schema and _awaits_full_sync(copy)):  # if so, a download gave that up
+            merge_into_settings(col, copy["entries"])
+    return now | {"entries": saved_entries(col)}
+
+
+def _stamps(col: Collection) -> dict[str, Any]:
+    """A collection has no id. But its first note type has one, from the ms that it was made in."""
+    query = "select scm, ls, crt, (select min(id) from notetypes) from col"
+    schema, synced, *origin = database(col).all(query)[0]
+    return {"schema": schema, "synced": synced, "origin": origin}
+
+
+def _awaits_full_sync(stamps: SettingsCopy) -> bool:
+    """As after an import or a restored backup."""
+    return bool(stamps["schema"] > stamps["synced"])
 
 
 def take_in_older_copy(col: Collection, copy: object) -> None:

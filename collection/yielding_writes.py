@@ -4,6 +4,10 @@ A sync keeps the whole card with the later stamp, and Anki stamps each write wit
 time. SQL that put an old stamp back would clear undo, and a kill could come before it. So triggers
 do it within Anki's own write. They are temporary: they live in the open connection, and never in
 the collection's file.
+
+Until it is sent, a write has a stamp well before the card's old one, so that whatever comes in
+wins. It goes out with one just before the old stamp. That still loses to a flag, which keeps the
+stamp, but wins over another desktop's unsent write, which may not have seen the latest answer.
 """
 
 import random
@@ -15,24 +19,29 @@ from anki.collection import Collection
 from .private_api import update_stored_cards
 
 FILTERED_DECK = "MemAid Weakest"  # Anki adds a + for as long as the name is taken
-_MOVE_TRIGGER = "memaid_yielding_write"
+_UNSENT = "memaid_unsent"
 _SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, and is never stored
 
 
 def prepare_yielding_writes(col: Collection) -> None:
     """Clears the undo queue the first time, so it is best called as the collection opens."""
     assert col.db
-    if col.db.scalar("select 1 from sqlite_temp_master where name = ?", _MOVE_TRIGGER):
+    if col.db.scalar("select 1 from sqlite_temp_master where name = ?", _UNSENT):
         return
-    # Earlier than the old stamp, because setting a flag keeps that. A card that nobody else
-    # changed syncs whatever its stamp. Two desktops' writes must not tie, or each would keep
-    # its own. A card with an unsynced edit of its own keeps that edit's stamp.
-    stamp = f"iif(old.usn = -1, old.mod, old.mod - {random.randint(1, 3600)})"
+    # Random, since a write that is sent after a restart keeps this stamp. Two desktops' writes
+    # must not tie, or each would keep its own.
+    unsent = f"old.mod - {random.randint(1000, 4600)}"
+    # A card with an unsynced edit of its own keeps that edit's stamp.
+    stamp = f"iif(old.usn = -1, old.mod, {unsent})"
+    remember = (
+        f"insert or replace into {_UNSENT} select old.id, {unsent}, old.mod - 1 where old.usn != -1"
+    )
+    col.db.execute(f"create temp table {_UNSENT} (card integer primary key, unsent, sent)")
     col.db.execute(
-        f"create temp trigger {_MOVE_TRIGGER} before update on main.cards"
-        f" when new.left = {_SIGNAL} begin update cards set due = new.due, odue = new.odue,"
-        f" ivl = new.ivl, data = new.data, usn = new.usn, mod = {stamp} where id = old.id;"
-        " select raise(ignore); end"
+        "create temp trigger memaid_yielding_write before update on main.cards"
+        f" when new.left = {_SIGNAL} begin {remember}; update cards set due = new.due,"
+        f" odue = new.odue, ivl = new.ivl, data = new.data, usn = new.usn, mod = {stamp}"
+        " where id = old.id; select raise(ignore); end"
     )
     # Anki itself fills and empties the filtered deck, also from its own buttons.
     ours = f"(select id from decks where rtrim(name, '+') = '{FILTERED_DECK}')"
@@ -40,9 +49,16 @@ def prepare_yielding_writes(col: Collection) -> None:
     leaves = f"new.did = old.odid and old.odue in (0, new.due) and old.did in {ours}"
     col.db.execute(
         "create temp trigger memaid_yielding_deck after update on main.cards"
-        " when new.did != old.did and new.usn = -1 and new.reps = old.reps"
+        " when new.did != old.did and new.usn = -1 and new.reps = old.reps and new.mod >= old.mod"
         f" and ({enters} or {leaves})"
-        f" begin update cards set mod = min(new.mod, {stamp}) where id = old.id; end"
+        f" begin {remember}; update cards set mod = {stamp} where id = old.id; end"
+    )
+    # A sync merges what comes in, then marks each card that is left as sent, and then reads it.
+    sent = f"(select sent from {_UNSENT} where card = new.id and unsent = new.mod)"
+    col.db.execute(
+        "create temp trigger memaid_sending after update of usn on main.cards"
+        f" when old.usn = -1 and new.usn != -1 and {sent} is not null"
+        f" begin update cards set mod = {sent} where id = new.id; end"
     )
 
 

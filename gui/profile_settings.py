@@ -50,10 +50,10 @@ class ProfileSettings:
             return error
         return None
 
-    def save(self, settings: Settings) -> None:
+    def save(self, settings: Settings, shown: Settings | None) -> None:
         """Raises `InputError`, and then nothing is saved."""
         self.reconcile()
-        save_settings(self._col, settings, self.defaults)
+        save_settings(self._col, settings, self.defaults, shown=shown)
         self.reconcile()
 
     def reconcile(self) -> None:

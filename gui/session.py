@@ -52,10 +52,13 @@ class Session:
     def decide(self, card_id: int, model: Model) -> Decision:
         return decide(self.col, card_id, model)
 
-    def save(self, settings: Settings) -> bool:
-        """Returns whether they were saved. If not, a message has said why."""
+    def save(self, settings: Settings, *, shown: Settings | None = None) -> bool:
+        """Returns whether they were saved. If not, a message has said why.
+
+        A window gives the settings that it has `shown`, so that a sync since then is not undone.
+        """
         try:
-            self.stored_settings.save(settings)
+            self.stored_settings.save(settings, shown)
         except InputError as error:
             parent = self.mw.app.activeModalWidget() or self.mw
             show_message(parent, f"Nothing was saved. {error}")

@@ -51,7 +51,8 @@ class SettingsDialog(QDialog):
         if restore := self.buttons.button(_Buttons.RestoreDefaults):
             restore.setToolTip("Restores this tab only")
             qconnect(restore.clicked, self._restore_tab)
-        self._load(session.settings, self._pages)
+        self._opened_with = session.settings
+        self._load(self._opened_with, self._pages)
         self._untouched = self._config()
         self._status = LatestJob()
         qconnect(self.finished, self._status.cancel)
@@ -84,7 +85,7 @@ class SettingsDialog(QDialog):
         # What was not touched stays as it is, even where a box has rounded it.
         changes = {k: v for k, v in self._config().items() if v != self._untouched[k]}
         try:
-            settings = self._session.settings.overridden(changes)
+            settings = self._opened_with.overridden(changes)
         except InputError as error:
             field, _, reason = str(error).partition(":")
             self.problem.setText(f"{field.replace('_', ' ').capitalize()}:{reason}")
@@ -102,6 +103,7 @@ class SettingsDialog(QDialog):
         reset_network(self._session, self.grades.config()["network"], then=self.preview.refresh)
 
     def _save(self) -> None:
-        if (settings := self._entered()) and self._session.save(settings):
+        settings = self._entered()
+        if settings and self._session.save(settings, shown=self._opened_with):
             self.accept()
             self._session.mw.reset()  # redraws a card on screen with the new intervals

@@ -94,6 +94,7 @@ class MoveDialog(QDialog):
     def __init__(self, session: Session, *, title: str, verb: str, purpose: str) -> None:
         super().__init__(parent_window(session.mw))
         self.session, self._title = session, f"MemAid {title}"
+        self.opened_with = session.settings
         self.setWindowTitle(self._title)
         self.setModal(True)  # an answer given meanwhile would outdate the preview
         self.resize(720, 700)
@@ -156,6 +157,7 @@ class MoveDialog(QDialog):
     def _apply(self) -> None:
         session, mw, plan, title = self.session, self.session.mw, self._plan, self._title
         assert plan
+        shown = self.opened_with
         progress = session.learning.worker.progress(
             lambda share: mw.progress.update("Moving cards…", round(100 * share), max=100)
         )
@@ -166,10 +168,10 @@ class MoveDialog(QDialog):
 
         def done(outcome: Outcome) -> None:
             if plan.changes:
-                session.save(session.settings.overridden(plan.changes))
+                session.save(shown.overridden(plan.changes), shown=shown)
                 mw.reset()
             memory.collect_soon(mw)
-            undo = " Edit → Undo takes that back." if outcome.moved else ""
+            undo = " Edit → Undo takes the dates back." if outcome.moved else ""
             tooltip(f"Moved {counted(outcome.moved, 'card')}.{undo}", parent=mw)
 
         self.accept()

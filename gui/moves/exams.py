@@ -120,7 +120,8 @@ class ExamsDialog(MoveDialog):
         self.replan()
 
     def _remove(self) -> None:
-        if not self.session.save(replace(self.session.settings, exams=tuple(self._others()))):
+        settings = replace(self.opened_with, exams=tuple(self._others()))
+        if not self.session.save(settings, shown=self.opened_with):
             return
         self.reject()
         self.session.mw.reset()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from aqt.qt import qconnect
 
+from ...collection.memaids_dates import Trial
 from ...collection.moves import Mover
 from ...learning.profile import Profile
 from ...report.blocks import note
@@ -39,19 +40,20 @@ class HandBackDialog(MoveDialog):
     def planner(self) -> Planner:
         deck = self.deck.currentData()
         period = self.period.value()
+        since = self.session.record.get("since")
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             mover = self._mover_of_all(profile, model, deck, progress)
             if not mover.in_scope.any():
                 raise InputError("There are no cards here to hand back.")
-            proposal = mover.hand_back(profile.records, progress)
+            proposal = mover.hand_back(Trial(since, list(profile.records)), progress)
             findings = hand_back_findings(mover, proposal, period)
             changes: dict[str, object]
             if deck is None:
                 changes = {"enabled": False}
                 findings.append(note(_FOR_ALL))
             else:
-                changes = {"excluded_decks": [*model.settings.excluded_decks, deck]}
+                changes = {"excluded_decks": [*self.opened_with.excluded_decks, deck]}
                 findings.append(note(_FOR_A_DECK))
             return Plan(proposal, *preview(proposal, period, findings=findings), period, changes)
 

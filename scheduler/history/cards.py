@@ -27,8 +27,8 @@ class Cards(Table):
     suspended: Bools
     interval: Ints
     due: Ints  # a study day; has a meaning only in review
-    unmoved_due: Ints  # if MemAid moved it from another scheduler's day, that day; otherwise 0
-    unmoved_interval: Ints  # the interval that it had then
+    unmoved_due: Ints  # the day from which MemAid moved it to the present one; otherwise 0
+    unmoved_interval: Ints  # before any moves by MemAid since its last answer; otherwise 0
     answers: Ints  # as the card counts them, which can be more than the log holds
     pace: Ints  # of the settings under which its interval was set; see `Policy.pace`
     earlier_pace: Ints  # the same for the interval before
@@ -104,7 +104,10 @@ class CardsToday:
         stated = cards.interval
         if len(history.moved):
             moved = find(history.moved.id, cards.id)
-            stated = np.where(moved < 0, stated, pick(history.moved.interval, moved))
+            before = pick(history.moved.interval, moved)
+            # MemAid may have cut the interval that Anki's move then logged.
+            before = np.maximum(before, (before > 0) * cards.unmoved_interval)
+            stated = np.where(moved < 0, stated, before)
         # The log's end is missing if the card was answered later, and has outgrown it.
         dated_from = cards.due - cards.interval
         cut_short = cards.in_review & (pick(answers.day, rows) < dated_from) & (dated_from <= today)

@@ -10,7 +10,7 @@ import numpy as np
 from ..table import Bools, Ints, Table, find, latest, pick, previous
 from .answers import NONE_MOVED, MovedCards
 from .days import days_of
-from .log import MANUAL, Log
+from .log import MANUAL, RESCHEDULED, Log
 
 _FEWEST_IN_DECK_RESET = 10  # cards reset on one day; fewer are the person's own hard cards
 _BURST_MS = 200  # rows this close together come from one operation
@@ -72,6 +72,14 @@ def _next_deck_reset(log: Log, day: Ints, reset_days: Ints | None) -> Ints:
     rows = np.arange(len(log))
     following = resets[np.minimum(resets.searchsorted(rows), len(resets) - 1)]
     return np.where((following >= rows) & (log.card[following] == log.card), day[following], 0)
+
+
+def rescheduled_to(log: Log, cards: Ints) -> Ints:
+    """The interval that Anki's own rescheduling gave, if that is the card's latest row, or 0."""
+    theirs = log[np.isin(log.card, log.card[log.kind == RESCHEDULED])][::-1]
+    ids, newest = np.unique(theirs.card, return_index=True)
+    intervals = theirs.interval[newest] * (theirs.kind[newest] == RESCHEDULED)
+    return pick(intervals, find(ids, cards))
 
 
 def dated_by_hand(log: Log, cards: Ints, due: Ints, rollover_hour: int) -> Bools:

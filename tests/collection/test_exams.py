@@ -129,6 +129,22 @@ def test_reschedule_takes_no_card_past_it_that_would_fall_short_and_says_what_it
     assert not len(propose(col, profile, settings, Scope()).moves(14))
 
 
+@pytest.mark.parametrize(("retention", "stays"), [(0.99, True), (0.7, False)])
+def test_reschedule_lets_only_a_safe_card_go_past_it(col, retention, stays):
+    card = add_review(col, interval=2, elapsed=1)  # too lately answered for the buttons to cut it
+    settings = with_exam(col, 5, retention)
+    move_cards(col, propose(col, profile_for(col, settings), settings, Scope()), 14)
+    assert (waits(col)[card] < 5) == stays
+
+
+def test_the_rest_of_a_backlog_makes_way_for_an_exams(col):
+    for deck in ["Course", "Default"] * 14:
+        add_review(col, deck, elapsed=400)
+    settings = with_exam(col, 7, deck="Course")
+    move_cards(col, propose(col, profile_for(col, settings), settings, Scope()), 14)
+    assert Counter(waits(col).values()) == dict.fromkeys(range(14), 2)
+
+
 def test_reschedule_says_when_days_off_keep_a_backlog_from_it(col):
     add_review(col, elapsed=400)
     settings = with_exam(col, 2, days_off=[[str(TODAY), str(TODAY + timedelta(1))]])

@@ -16,11 +16,16 @@ from cards import (
 )
 from planning import DEFAULTS, answer_with_memaid, mover, profile_for, propose
 
+from memaid.collection.memaids_dates import Trial
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
 from memaid.report.moves import hand_back_findings
 from memaid.scheduler.errors import InputError
+from memaid.scheduler.history.days import now_ms
 
+from bench.collections_from_logs import switch_fsrs_on
+
+RESCHEDULED_CARDS = "select cid from revlog where type = 5"
 STRICT = DEFAULTS.overridden({"desired_retention": 0.99})
 RELAXED = DEFAULTS.overridden({"desired_retention": 0.7})
 
@@ -29,8 +34,10 @@ def wait_of(col, card):
     return col.get_card(card).due - col.sched.today
 
 
-def hand_back(col, deck=None, period=14):
-    return move_cards(col, mover(col, deck=deck).hand_back(), period).moved
+def hand_back(col, deck=None, period=14, settings=DEFAULTS):
+    """On a desktop where MemAid has only just been installed."""
+    proposal = mover(col, settings, deck).hand_back(Trial(since=now_ms() + 1, answers=[]))
+    return move_cards(col, proposal, period).moved
 
 
 def dates(col):
@@ -101,7 +108,7 @@ def test_it_moves_only_dates_that_memaid_set_in_that_deck(col):
     hand_back(col, "Course")
     changed = [old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new]
     assert changed == [ours, suspended]
-    assert (col.get_card(suspended).queue, col.get_card(ours).custom_data) == (-1, "")
+    assert col.get_card(suspended).queue == -1
 
 
 def test_a_card_with_no_room_for_the_marker_goes_by_this_computers_records(col):
@@ -109,7 +116,7 @@ def test_a_card_with_no_room_for_the_marker_goes_by_this_computers_records(col):
     card.custom_data = theirs = '{"x":"' + "y" * 90 + '"}'
     col.update_card(card)
     answer_with_memaid(col, card.id, 3, settings=STRICT)
-    move_cards(col, mover(col).hand_back(log_ids(col)[-1:]), 1)
+    move_cards(col, mover(col).hand_back(Trial(0, log_ids(col)[-1:])), 1)
     assert wait_of(col, card.id) == pytest.approx(150, abs=10)
     assert col.get_card(card.id).custom_data == theirs
 
@@ -140,13 +147,60 @@ def test_what_is_then_overdue_is_spread_and_stays_so(col):
 
 
 def test_a_card_that_an_earlier_release_moved_gets_back_the_day_in_its_log(col):
-    card = add_review(col, past=((1, 3), (3, 3), (40, 3)), interval=104, elapsed=50)
+    card = add_review(col, interval=234, elapsed=50)  # which today's options would not give
     moved = col.get_card(card)
     moved.due = col.sched.today
     moved.custom_data = f'{{"memaid":{moved.reps}}}'
     col.update_card(moved)
+    move_cards(col, propose(col, profile_for(col, RELAXED), RELAXED, Scope()), 1)
     hand_back(col)
-    assert (wait_of(col, card), col.get_card(card).ivl) == (54, 104)
+    assert (wait_of(col, card), col.get_card(card).ivl) == (184, 234)
+
+
+@pytest.mark.parametrize("history_is_ignored", [False, True])
+def test_a_card_that_was_answered_and_then_moved_gets_ankis_date(col, history_is_ignored):
+    card = add_review(col, interval=60)
+    answer_with_memaid(col, card, 3, settings=STRICT)
+    let_days_pass(col, 2)
+    ignoring = DEFAULTS.overridden({"ignore_history_before": str(study_date())})
+    assert move_cards(col, mover(col, ignoring if history_is_ignored else DEFAULTS).advance(1), 1)
+    hand_back(col)
+    assert wait_of(col, card) + 2 == col.get_card(card).ivl == pytest.approx(150, abs=10)
+
+
+def test_a_card_with_no_log_that_was_brought_forward_and_answered_keeps_its_interval(col):
+    card = add_review(col, past=None, interval=200, elapsed=20)
+    move_cards(col, mover(col).advance(1), 1)
+    answer_with_memaid(col, card, 3)
+    hand_back(col)
+    assert wait_of(col, card) == pytest.approx(200, abs=12)
+
+
+def test_dates_from_ankis_own_rescheduling_stay(demo_col):
+    col = demo_col
+    profile = profile_for(col, STRICT)
+    for card in col.find_cards("is:review")[:60]:
+        answer_with_memaid(col, card, 3, profile, STRICT)
+    switch_fsrs_on(col, reschedule=True)
+    by_anki = f"select id, due, ivl from cards where id in ({RESCHEDULED_CARDS})"
+    before = col.db.all(by_anki)
+    assert len(before) > 900
+    hand_back(col)
+    assert col.db.all(by_anki) == before
+
+
+def test_another_desktop_does_not_take_its_cards_for_a_phones(col):
+    answer_with_memaid(col, add_review(col, interval=60), 3, settings=STRICT)
+    assert hand_back(col) == 1
+    after_sync = Scope(answered_elsewhere_since=0, not_yet_due=True)
+    assert not len(propose(col, profile_for(col, STRICT), STRICT, after_sync).moves(1))
+
+
+def test_days_off_take_no_card_out_of_ankis_fuzz(col):
+    answer_with_memaid(col, card := add_review(col, interval=30), 3, settings=STRICT)
+    off = [[str(study_date() + timedelta(days)) for days in (60, 90)]]
+    hand_back(col, settings=DEFAULTS.overridden({"days_off": off}))
+    assert 69 <= wait_of(col, card) <= 81
 
 
 @pytest.mark.parametrize("key", ["fsrsParams6", "fsrsParams7"])
@@ -162,4 +216,6 @@ def test_the_preview_says_that_an_exam_is_given_up(col):
     add_review(col)
     exam = {"deck": 1, "date": str(study_date() + timedelta(9)), "retention": 0.9}
     it = mover(col, DEFAULTS.overridden({"exams": [exam]}))
-    assert "knows nothing of the exam" in str(hand_back_findings(it, it.hand_back(), 14))
+    assert "knows nothing of the exam" in str(
+        hand_back_findings(it, it.hand_back(Trial(0, [])), 14)
+    )

@@ -154,6 +154,44 @@ def test_a_restored_backup_has_its_own_settings(devices, tmp_path, how):
     assert first.settings == second.settings == replace(DEFAULTS, exams=(JUNE,))
 
 
+def test_a_full_sync_of_the_same_collection_loses_no_setting(devices):
+    first, second, _ = devices
+    first.change(exams=(JUNE,))
+    first.sync()
+    study(second)
+    second.sync()
+    assert not second.settings.exams
+    second.col.set_schema_modified()
+    second.full_sync(upload=True)
+    first.download()
+    first.sync()
+    second.sync()
+    assert first.settings.exams == second.settings.exams == (JUNE,)
+
+
+def test_a_backup_that_is_looked_at_and_replaced_by_a_download_changes_nothing(devices, tmp_path):
+    first = devices[0]
+    path = Path(first.col.path)
+    backup = tmp_path / "backup.colpkg"
+    first.col.export_collection_package(str(backup), include_media=False, legacy=False)
+    first.col = Collection(str(path))
+    first.change(exams=(JUNE,))
+    first.sync()
+    first.col.close()
+    restore_package(backup, path)
+    first.col = Collection(str(path))
+    first.reconcile()
+    assert not first.settings.exams
+    first.download()
+    assert first.settings.exams == (JUNE,)
+
+
+def test_a_window_that_was_open_during_a_sync_takes_nothing_back(col):
+    save_settings(col, replace(DEFAULTS, exams=(JUNE,), phones=True), DEFAULTS)
+    save_settings(col, replace(DEFAULTS, exams=(JULY,)), DEFAULTS, shown=DEFAULTS)
+    assert load_settings(col, DEFAULTS) == replace(DEFAULTS, exams=(JUNE, JULY), phones=True)
+
+
 def test_an_edit_by_an_earlier_release_merges_like_any_other(devices):
     first, second, _ = devices
     first.change(exams=(JUNE,), phones=True)

@@ -202,6 +202,41 @@ def test_the_persons_own_edits_in_the_weakest_deck_do_not_yield(col, tmp_path):
     col.reopen()
 
 
+@pytest.mark.parametrize("write", ["move", "weakest"])
+def test_an_old_write_loses_to_an_edit_that_another_desktop_has_moved_since(
+    pairs, tmp_path, write, monkeypatch
+):
+    desktop, phone = pairs[0]
+    answered, flagged, *_ = phone.col.find_cards("")
+    answer_without_memaid(phone.col, answered, 2)
+    phone.col.db.execute("update cards set mod = mod - 5 where id = ?", answered)
+    phone.sync()
+    stale = Device(tmp_path / "stale.anki2", phone.auth.endpoint)
+    stale.full_sync(upload=False)
+    for device, pick in ((stale, min), (desktop, max)):  # the worst that chance can do
+        monkeypatch.setattr(random, "randint", pick)
+        prepare_yielding_writes(device.col)
+
+    def write_all(col):
+        if write == "weakest":
+            filtered_deck(col, FILTERED_DECK, "")
+        else:
+            strict = DEFAULTS.overridden({"desired_retention": 0.99})
+            assert move_cards(col, propose(col, profile_for(col), strict, Scope()), 7).moved == 12
+
+    write_all(stale.col)
+    answer_without_memaid(phone.col, answered, 3)
+    phone.col.set_user_flag_for_cards(2, [flagged])
+    phone.sync()
+    desktop.sync()
+    write_all(desktop.col)
+    for device in (desktop, stale, desktop, phone):
+        device.sync()
+    assert all_cards(stale.col) == all_cards(desktop.col) == all_cards(phone.col)
+    assert (stale.col.get_card(answered).reps, stale.col.get_card(flagged).flags) == (6, 2)
+    stale.col.close()
+
+
 def test_two_desktops_that_both_move_cards_end_up_agreeing(pairs):
     random.seed(0)
     for device, retention in zip(pairs[0], (0.97, 0.99), strict=True):

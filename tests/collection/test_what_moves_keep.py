@@ -110,3 +110,17 @@ def test_a_date_changed_by_something_else_since_a_move_is_taken_as_it_is(col):
     make_move(col, "advance")
     col.db.execute("update cards set due = due + 30, ivl = 50")
     assert intervals(col, card) == intervals(col, add_review(col, "Default", None, 50, 20))
+
+
+def test_set_due_date_after_a_move_costs_a_card_with_no_log_nothing(col):
+    moved, left = (add_review(col, past=None, interval=200, elapsed=20) for _ in range(2))
+    move_cards(col, mover(col).advance(1), 1)
+    col.sched.set_due_date([moved, left], "5")
+    assert intervals(col, moved) == intervals(col, left)
+
+
+def test_a_card_with_no_log_and_no_room_for_a_note_is_not_brought_forward(col):
+    card = col.get_card(add_review(col, past=None, interval=200, elapsed=20))
+    card.custom_data = '{"x":"' + "y" * 70 + '"}'
+    col.update_card(card)
+    assert not make_move(col, "advance")

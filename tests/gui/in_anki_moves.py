@@ -99,7 +99,9 @@ def a_month_off(anki):
     dialog = opened(anki, "Hand Back to Anki", "HandBackDialog")
     previewed(anki, dialog, "is spread over 14 days")
     confirm(anki, dialog)
-    assert not col.db.scalar("select count() from cards where instr(data, 'memaid')")
+    dialog = opened(anki, "Hand Back to Anki", "HandBackDialog")
+    previewed(anki, dialog, "No card needs to move")
+    dialog.reject()
     for step in ("Hand Back", "Hand Back", "Advance", "Postpone"):
         assert col.undo_status().undo == f"MemAid {step}"
         anki.mw.undo()

@@ -19,7 +19,7 @@ from planning import DEFAULTS
 
 from memaid.collection.cards import read_cards
 from memaid.collection.fsrs_optimiser import insert_rows
-from memaid.collection.marker import dated_elsewhere, own_answers
+from memaid.collection.marker import dated_elsewhere, with_plain_marker
 from memaid.collection.review_log import study_day
 from memaid.collection.saved_settings import load_settings, save_settings, unreadable_settings
 from memaid.collection.settings_copy import take_in_older_copy
@@ -132,6 +132,6 @@ def test_its_notes_on_cards_and_its_phone_file_open(col):
         col.update_card(card)
     cards = read_cards(col, DEFAULTS, study_day(col))
     assert (cards.pace.tolist(), cards.uncut.tolist()) == ([59, 59], [48, 0])
-    assert own_answers(col, cards.id.tolist()) == cards.id.tolist()
+    assert with_plain_marker(col, cards.id.tolist()) == cards.id.tolist()
     Path(col.media.dir(), FILE_NAME).write_text(SECOND["phone_header"] + "\n")
     assert is_published(col)

@@ -276,6 +276,9 @@ def test_history_from_another_app_goes_by_its_dates(col, network, kind):
     settings = Settings(network=network)
     usual = intervals(col, twin, settings)
     assert intervals(col, blank, settings) == intervals(col, bare, settings) == usual
+    answers = profile_for(col).history().answers
+    for column in (answers.interval, answers.in_review):
+        assert column[answers.card == blank].tolist() == column[answers.card == twin].tolist()
     for card in (twin, blank):
         answer_without_memaid(col, card, 1)
     assert intervals(col, blank, settings) == intervals(col, twin, settings)
