@@ -110,14 +110,19 @@ def test_more_exams_together_than_are_allowed_stop_nothing_and_none_is_lost(devi
     assert len(second.settings.exams) == 80 - MOST_EXAMS
 
 
+@pytest.mark.parametrize("had_another_account", [False, True])
 def test_a_new_computers_settings_do_not_touch_the_collection_that_it_downloads(
-    devices, tmp_path, server
+    devices, tmp_path, server, had_another_account
 ):
     first = devices[0]
     first.change(exams=(JUNE,), desired_retention=0.85)
     first.sync()
     new = Desktop(tmp_path / "new.anki2", server)
+    if had_another_account:
+        Device(new.col, server, "two").full_sync(upload=True)
+        study(first)
     new.change(desired_retention=0.8, network="classic")
+    first.sync()
     new.download()
     new.sync()
     first.sync()
