@@ -136,4 +136,5 @@ class PhoneLink:
             self._send_when_written = True
             self._mw.progress.single_shot(500, lambda: self._send(True), False)
         elif wanted and self._mw.col is self._col and self._mw.isEnabled():
-            self._mw.media_syncer.start()
+            # The sync may have failed, and Anki has then said so already.
+            self._mw.media_syncer.start(is_periodic_sync=True)

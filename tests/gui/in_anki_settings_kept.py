@@ -5,7 +5,7 @@ from pathlib import Path
 from cards import add_review, answer_without_memaid
 from in_anki_lifecycle import backup, log_in, press_sync, reopened
 from in_anki_moves import confirm, opened, previewed
-from in_anki_phones import media_file
+from in_anki_phones import connect, media_file
 from in_anki_reviewer import change_settings
 from in_anki_windows import click
 
@@ -72,6 +72,20 @@ def a_phone_brings_back_old_settings_and_the_loader(anki, url, phone_path):
     press_sync(anki)
     assert anki.col.get_config("cardStateCustomizer") == ""
     assert "does nothing" in media_file(anki).read_text("utf-8")
+
+
+def a_sync_that_fails_is_told_once(anki, url, stopped_url):
+    add_review(anki.col)
+    anki.learnt()
+    change_settings(anki, phones=True)
+    connect(anki, url)
+    anki.mw.pm.set_custom_sync_url(stopped_url)
+    add_review(anki.col)  # so that the file for phones changes after the sync
+    anki.mw.on_sync_button_clicked()
+    anki.window("MessageBox").accept()
+    anki.learnt()
+    anki.pause(1)
+    assert not anki.mw.app.activeModalWidget()
 
 
 def study_weakest_syncs_first(anki, url, phone_path):

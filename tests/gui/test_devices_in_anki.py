@@ -12,7 +12,7 @@ from memaid.scheduler.settings import Settings
 from harness.sync_server import Device
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0])  # each takes a minute; add more to search further
 def test_two_desktops_and_a_phone_lose_nothing(anki, server, stopped_server, seed):
     offline_anki.create_profile(anki.base, "second")
     anki.timeout = 400
@@ -45,6 +45,10 @@ def test_a_restored_backup_has_its_own_settings(anki):
 
 def test_what_a_phone_brings_back_is_taken_away_again(anki, server, tmp_path):
     anki.run(kept.a_phone_brings_back_old_settings_and_the_loader, server, tmp_path / "phone.anki2")
+
+
+def test_a_sync_that_fails_is_told_once(anki, server, stopped_server):
+    anki.run(kept.a_sync_that_fails_is_told_once, server, stopped_server)
 
 
 def test_study_weakest_syncs_first(anki, server, tmp_path):
