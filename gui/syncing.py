@@ -40,7 +40,7 @@ def _sync(mw: AnkiQt, then: Callable[[], None]) -> None:
         mw.reset()
         mw.toolbar.redraw()
         mw.flags.require_refresh()
-        then()
+        mw.progress.single_shot(0, then, False)  # it waits for a sync that follows this one
 
     gui_hooks.sync_will_start()
     sync_collection(mw, on_done=finish)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from anki.collection import Collection
 from aqt.main import AnkiQt
-from aqt.qt import QComboBox, QDialog, QLabel, Qt, QWidget, qconnect
+from aqt.progress import ProgressDialog
+from aqt.qt import QComboBox, QDialog, QLabel, QMainWindow, Qt, QWidget, qconnect
 from aqt.webview import AnkiWebView
 
 from ..report import page
@@ -34,12 +35,12 @@ class PageView(AnkiWebView):
 
 
 def parent_window(mw: AnkiQt) -> QWidget:
-    """The active window, which would hide a child of the main one. But not one that is deleted as
-    it closes, for it would take its child along."""
+    """The active window, which would hide a child of the main one. But not a passing one, such as
+    a tooltip, or one that is deleted as it closes, for it would take its child along."""
     active = mw.app.activeWindow()
-    return (
-        active if active and not active.testAttribute(Qt.WidgetAttribute.WA_DeleteOnClose) else mw
-    )
+    if not isinstance(active, QDialog | QMainWindow) or isinstance(active, ProgressDialog):
+        return mw
+    return mw if active.testAttribute(Qt.WidgetAttribute.WA_DeleteOnClose) else active
 
 
 def deck_chooser(col: Collection) -> QComboBox:

@@ -24,9 +24,14 @@ def read_json(path: Path, *, megabytes: int) -> object:
         raise InputError(f"{path.name} is not valid JSON ({error}).") from error
 
 
+def unfinished_path(path: Path) -> Path:
+    """Anki's media sync passes over a name with brackets. It fails if a file comes and goes."""
+    return path.with_name(path.name + ".[unfinished]")
+
+
 def write_atomically(path: Path, content: bytes) -> None:
     """After a kill or a full disk, `path` holds either its old content or the new."""
-    unfinished = path.with_name(path.name + ".unfinished")
+    unfinished = unfinished_path(path)
     try:
         with unfinished.open("wb") as file:
             file.write(content)

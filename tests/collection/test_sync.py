@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from cards import add_review, all_cards, answer_without_memaid, filtered_deck, log_ids
@@ -17,6 +18,8 @@ from memaid.collection.reschedule import Scope
 from memaid.collection.yielding_writes import FILTERED_DECK, prepare_yielding_writes
 from memaid.learning.recall_cache import RecallCache
 from memaid.learning.weakest_deck import build_weakest_deck
+from memaid.phones.publishing import FILE_NAME
+from memaid.scheduler.files import unfinished_path
 
 from harness.sync_server import USERS, Device, running_server
 
@@ -291,3 +294,15 @@ def test_a_full_download_leaves_the_samples_true_to_the_log(pairs):
     desktop.full_sync(upload=False)
     profile.follow(desktop.col, DEFAULTS)
     assert profile.follower.snapshot.log.id.tolist() == before
+
+
+def test_the_media_sync_does_not_see_a_file_that_is_being_written(pairs):
+    desktop, phone = pairs[0]
+    path = Path(desktop.col.media.dir(), FILE_NAME)
+    path.write_text("old")
+    unfinished_path(path).write_text("new")
+    for device in (desktop, phone):
+        device.col.sync_media(device.auth)
+        while device.col.media_sync_status().active:
+            time.sleep(0.01)
+    assert [file.name for file in Path(phone.col.media.dir()).iterdir()] == [FILE_NAME]

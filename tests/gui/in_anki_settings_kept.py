@@ -103,6 +103,17 @@ def study_weakest_syncs_first(anki, url, phone_path):
     assert anki.col.find_cards("deck:filtered") == [left]
 
 
+def a_window_outlives_the_progress_window(anki):
+    anki.learnt()
+    progress = anki.mw.progress.start(immediate=True)
+    anki.wait(progress.isVisible, "the progress window")
+    anki.mw.app.setActiveWindow(progress)
+    dialog = anki.session.show_window(anki.module("gui.settings_dialog").SettingsDialog)
+    assert dialog.parent() is anki.mw
+    anki.mw.progress.finish()
+    dialog.reject()
+
+
 def settings_from_a_newer_release(anki):
     add_review(anki.col)
     anki.learnt()

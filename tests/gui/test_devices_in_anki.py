@@ -51,6 +51,10 @@ def test_a_sync_that_fails_is_told_once(anki, server, stopped_server):
     anki.run(kept.a_sync_that_fails_is_told_once, server, stopped_server)
 
 
+def test_a_window_that_opens_during_a_sync_does_not_go_with_its_progress_window(anki):
+    anki.run(kept.a_window_outlives_the_progress_window)
+
+
 def test_study_weakest_syncs_first(anki, server, tmp_path):
     anki.run(kept.study_weakest_syncs_first, server, tmp_path / "phone.anki2")
 
