@@ -78,6 +78,8 @@ def study(run):
             anki.show_answer()
             anki.answer(run.dice.randint(1, 4))
             run.edited(anki.col, card)
+            if anki.mw.state == "review":
+                anki.scheduled()  # Anki would go on waiting for it, also once the loader has gone
             anki.mw.moveToState("deckBrowser")
             anki.settle()
 
