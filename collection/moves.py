@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from anki.collection import Collection
@@ -79,7 +80,7 @@ class Mover:
         dates = memaids_dates(self.col, self.cards, last, self.snapshot, self.in_scope, trial)
         intervals = dates.earlier_interval.copy()
         if (answered := dates.is_ours & (dates.earlier_due == 0)).any():
-            answers = self.history.answers[self.history.last_row_of(self.cards.id[answered])]
+            answers = self.history.answers[self._now.last_rows[answered]]
             intervals[answered] = ankis_intervals(
                 self.col, self.cards[answered], answers, self.snapshot.log, progress
             )
@@ -98,14 +99,21 @@ class Mover:
         chosen: Bools = self.in_scope & movable(self.cards, self.snapshot)
         return chosen
 
+    @cached_property
+    def _now(self) -> CardsToday:
+        return CardsToday.of(self.cards, self.history, self.today)
+
     def _tracker(self) -> CardTracker:
-        return CardTracker.of(
-            self.model.policy, self.model.predictor, self.history, self.cards, today=self.today
+        return CardTracker(
+            self.model.policy,
+            self.model.predictor,
+            cards=self.cards,
+            as_left=self._now.as_left,
+            history_of=lambda _: self.history,
         )
 
     def _last_answers(self) -> LastAnswers:
-        now = CardsToday.of(self.cards, self.history, self.today)
-        return LastAnswers.of(self.cards, self.history, now)
+        return LastAnswers.of(self.cards, self.history, self._now)
 
     def _workload(self) -> Workload:
         return Workload(self.cards, self.today, days_in(self.model.settings.days_off))

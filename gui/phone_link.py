@@ -103,7 +103,7 @@ class PhoneLink:
             )
             set_loader(self._col, present=True)
             return True
-        if self._settings.fault():
+        if not settings.enabled and self._settings.fault():
             return False  # they may well say that phones are on
         # If phones were never on here, a working file is another desktop's business.
         is_stray = has_loader(self._col) and not is_published(self._col)

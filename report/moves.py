@@ -26,9 +26,11 @@ from .blocks import Block, chart, counted, note, series, table, verdict
 
 def reschedule_findings(proposal: Proposal, period: int, exams: Sequence[Exam]) -> list[Block]:
     cards = proposal.cards
+    blocks = _backlog(proposal, period)
+    if not cards.exams.any():
+        return blocks
     due = proposal.due_days(period)
     in_backlog = np.isin(np.arange(len(cards)), proposal.targets.backlog)
-    blocks = _backlog(proposal, period)
     for exam, covered in sitting(cards, exams):
         day = exam.date.toordinal()
         waiting = covered & in_backlog
