@@ -44,7 +44,8 @@ class Scheduler:
     def __init__(self, config: Config | None = None, network: FilePath | None = None) -> None:
         """`config` has the keys of config.json. `network` is a file, and decides the kind."""
         settings = Settings().overridden(_as_json(config))
-        given, trainer = read_network(path) if (path := _network_path(network)) else None, Trainer()
+        given = read_network(path) if (path := _network_path(network)) else None
+        trainer = Trainer()
         settings = replace(settings, network=given.kind) if given else settings
         samples = HeldSamples(NO_HISTORY, settings, _ROLLOVER_HOUR)
         if given:
@@ -117,14 +118,17 @@ class Scheduler:
             if isinstance(cards, Iterable) and not isinstance(cards, np.ndarray)
             else cards
         )
-        ids, time = _whole("cards", listed), _numbers("at", at)
+        ids = _whole("cards", listed)
+        time = _numbers("at", at)
         if ids.ndim != 1:
             raise InputError("cards must be a sequence of ids, such as [1, 2].")
         if time.ndim or not _TIMES[0] <= time <= _TIMES[1]:
             raise InputError(
                 f"at must be one time in milliseconds since 1970, not {reprlib.repr(at)}."
             )
-        online, positions, at = self._online, self._positions, int(time)
+        online = self._online
+        positions = self._positions
+        at = int(time)
         which = np.array([positions.setdefault(c, len(positions)) for c in ids.tolist()], np.int64)
         if len(positions) > len(online.last_time):
             online.add_cards(2 * len(positions) - len(online.last_time))  # with room for more

@@ -53,7 +53,8 @@ def train(request: Request, output: Path) -> None:
 
 def intervals(request: Request) -> str:
     with _open(request) as it:
-        model, history = it.trainer().model(it.samples), it.samples.history()
+        model = it.trainer().model(it.samples)
+        history = it.samples.history()
         cards = read_scheduled_cards(it.col, model)
     days = model.intervals(cards, history, CardsToday.of(cards, history, model.today())).days
     rows = np.column_stack([cards.id, days]).tolist()
@@ -69,10 +70,12 @@ def predict(request: Request) -> str:
     if model.policy.network is not model.predictor:
         raise InputError("The classic network gives intervals only. To predict, use calibrated.")
     answers, _ = read_answers(snapshot, model.settings)
-    history, rows = History.of(answers), np.flatnonzero(answers.follows)
+    history = History.of(answers)
+    rows = np.flatnonzero(answers.follows)
     # A deck's earlier answers leave the trends from its reset on, as they did at the time.
     resets = np.unique(np.append(answers.disowned_on, 0))
-    period, chances = resets.searchsorted(answers.day[rows - 1], "right") - 1, np.empty(len(rows))
+    period = resets.searchsorted(answers.day[rows - 1], "right") - 1
+    chances = np.empty(len(rows))
     for number in np.unique(period):
         in_trends = (answers.disowned_on == 0) | (answers.disowned_on > resets[number])
         part = period == number
@@ -92,7 +95,8 @@ def report(request: Request, output: Path, *, deck_name: str | None, new_cards: 
             raise InputError(f"There is no deck named {deck_name!r}.")
         # In Anki the networks have learned from the person, so they do here, unless one is given.
         (trainer := it.trainer()).train(it.samples)
-        model, history = trainer.model(it.samples), it.samples.history()
+        model = trainer.model(it.samples)
+        history = it.samples.history()
         source = Source.read(it.col, model, history, records={}, deck=deck).with_new_cards(
             new_cards
         )

@@ -31,7 +31,8 @@ def demo() -> None:
 def _open_anki(folder: Path) -> None:
     import aqt
 
-    base, addon = folder / "base", folder / "memaid.ankiaddon"
+    base = folder / "base"
+    addon = folder / "memaid.ankiaddon"
     create_demo_collection(offline_anki.create_profile(base, _PROFILE))
     build(addon, {})  # this Python has numpy
     offline_anki.install(base, addon)

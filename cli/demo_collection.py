@@ -15,7 +15,8 @@ from ..collection.sql import database
 from ..scheduler.history.days import DAY_MS
 from ..scheduler.history.log import LEARNING, RELEARNING, REVIEW
 
-_DAYS, _NEW_A_DAY = 365, 3
+_DAYS = 365
+_NEW_A_DAY = 3
 _STEP = -600
 
 
@@ -29,7 +30,8 @@ def _questions() -> Iterator[tuple[str, str, str]]:
 def create_demo_collection(path: Path) -> None:
     random = np.random.default_rng(0)
     with closing(Collection(str(path))) as col:
-        basic, requests = col.models.by_name("Basic"), []
+        basic = col.models.by_name("Basic")
+        requests = []
         assert basic
         for deck, front, back in _questions():
             note = col.new_note(basic)
@@ -39,7 +41,8 @@ def create_demo_collection(path: Path) -> None:
 
         first_evening = col.sched.day_cutoff * 1000 - _DAYS * DAY_MS - DAY_MS // 2
         studied = random.permutation(sorted(col.find_cards("")))[: _DAYS * _NEW_A_DAY].tolist()
-        log, cards = [], []
+        log = []
+        cards = []
         for number, card in enumerate(studied):
             rows = list(_study(number // _NEW_A_DAY, random))
             for step, (day, *fields) in enumerate(rows):
@@ -64,14 +67,16 @@ def _study(day: int, random: np.random.Generator) -> Iterator[tuple[int, int, in
         return int(random.lognormal(8.8, 0.4))
 
     talent = random.lognormal(0, 0.5)
-    strength, interval = 1.5 * talent, 1
+    strength = 1.5 * talent
+    interval = 1
     if random.random() > 0.6 * talent:
         strength /= 3
         yield day, 1, -60, 0, milliseconds(), LEARNING
     yield day, 3, _STEP, 0, milliseconds(), LEARNING
     yield day, 3, interval, _STEP, milliseconds(), LEARNING
     while (day := day + (gap := interval + int(random.geometric(0.6) ** 1.5) - 1)) < _DAYS:
-        chance, last = (1 + 0.35 * gap / strength) ** -0.35, interval
+        chance = (1 + 0.35 * gap / strength) ** -0.35
+        last = interval
         if random.random() < chance:
             button = int(random.choice([2, 3, 4], p=[0.12, 0.8, 0.08]))
             strength += gap * talent * (0.8, 1.8, 2.6)[button - 2]
@@ -80,6 +85,7 @@ def _study(day: int, random: np.random.Generator) -> Iterator[tuple[int, int, in
             )
             yield day, button, interval, last, milliseconds(), REVIEW
         else:
-            strength, interval = strength**0.4 * talent, 1
+            strength = strength**0.4 * talent
+            interval = 1
             yield day, 1, _STEP, last, milliseconds(), REVIEW
             yield day, 3, interval, _STEP, milliseconds(), RELEARNING

@@ -54,7 +54,8 @@ def _by_fsrs(col: Collection, cards: Cards, progress: Progress) -> Floats:
         if done % 100 == 0:
             progress(done / len(missing))
         memory = col.compute_memory_state(cards.id[position].item())
-        stability[position], decay[position] = memory.stability or 1, memory.decay or 0.5
+        stability[position] = memory.stability or 1
+        decay[position] = memory.decay or 0.5
     days: Floats = stability * (cards.retention ** (-1 / decay) - 1) / (0.9 ** (-1 / decay) - 1)
     return days
 
@@ -68,14 +69,16 @@ def _by_sm2(col: Collection, cards: Cards, last: Answers, factor: Ints) -> Float
         return values
 
     had = np.maximum(last.interval, last.in_review * cards.earlier_uncut)
-    gap, button = last.gap, last.button
+    gap = last.gap
+    button = last.button
     # The row has the ease that the answer left.
     ease = (
         np.where(factor < _LEAST_EASE, _USUAL_EASE, factor - _EASY_EASE_GAIN * (button == EASY))
         / 1000
     )
     hard, bonus, modifier = (option("rev", key) for key in ("hardFactor", "ease4", "ivlFct"))
-    late, early_good = np.maximum(gap - had, 0), np.maximum(gap * ease, had)
+    late = np.maximum(gap - had, 0)
+    early_good = np.maximum(gap * ease, had)
     due = [had * hard, (had + late / 2) * ease, (had + late) * ease * bonus]
     early = [np.maximum(gap * hard, had * hard / 2), early_good, early_good * (1 + bonus) / 2]
     least = np.where(hard > 1, had + button, had + button - 1) * (gap >= had)

@@ -46,9 +46,11 @@ def read_card_history(
 
 def decide(col: Collection, card_id: int, model: Model) -> Decision:
     card, history, now = read_card_history(col, card_id, model)
-    intervals, today = model.intervals(card, history, now), int(now.state.day[0])
+    intervals = model.intervals(card, history, now)
+    today = int(now.state.day[0])
 
-    home, zero = int(card.deck[0]), day_zero(col, today)
+    home = int(card.deck[0])
+    zero = day_zero(col, today)
     decks = id_list({home, *decks_with_preset(col, int(card.preset[0]))})
 
     def load(first: int, last: int) -> dict[int, int]:

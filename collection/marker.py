@@ -20,7 +20,9 @@ from ..scheduler.history.cards import USUAL_PACE
 from .sql import PAGE, database, id_list
 
 # The short names leave room beside a phone's state.
-_KEY, _PACES_KEY, _UNCUT_KEY = "memaid", "memP", "memE"
+_KEY = "memaid"
+_PACES_KEY = "memP"
+_UNCUT_KEY = "memE"
 _MOVE_KEY = "memM"
 _OWN_KEYS = (_KEY, _PACES_KEY, _UNCUT_KEY, _MOVE_KEY)
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.

@@ -38,7 +38,8 @@ def preset_of(col: Collection, home_deck: int, settings: Settings) -> Preset:
         retention = percent / 100 if percent else round(options["desiredRetention"], 4)
     easy_days = tuple(options.get("easyDaysPercentages") or (1.0,) * 7)
     maximum = max(options["rev"]["maxIvl"], 1)
-    learning, relearning = options["new"]["delays"], options["lapse"]["delays"]
+    learning = options["new"]["delays"]
+    relearning = options["lapse"]["delays"]
     steps = _longest_step(learning), _longest_step(relearning), _step_days(relearning[:1])
     return Preset(options["id"], retention, maximum, easy_days, steps)
 
@@ -132,7 +133,8 @@ def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
 
 def daily_limits(col: Collection, deck: int) -> tuple[int, int]:
     """Of new cards and of reviews. The deck's own limit wins over its preset's."""
-    own, preset = col.decks.get(DeckId(deck)) or {}, col.decks.config_dict_for_deck_id(DeckId(deck))
+    own = col.decks.get(DeckId(deck)) or {}
+    preset = col.decks.config_dict_for_deck_id(DeckId(deck))
     new, reviews = (
         preset[group]["perDay"] if own.get(key) is None else own[key]
         for group, key in (("new", "newLimit"), ("rev", "reviewLimit"))

@@ -19,7 +19,8 @@ from .unpacking import DamagedError, TooNewError, UnreadableError, unpack
 
 # Anki shrinks the stub's pages, and words its note in the exporter's language. The older
 # exporter left the pages alone and always wrote this sentence.
-_STUB_PAGE_SIZE, _OLD_STUB_NOTE = 512, "This file requires a newer version of Anki."
+_STUB_PAGE_SIZE = 512
+_OLD_STUB_NOTE = "This file requires a newer version of Anki."
 _CORRUPT = "its database is corrupt"
 
 

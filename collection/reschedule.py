@@ -42,7 +42,8 @@ def plan_reschedule(
     scope: Scope,
     progress: Progress = no_progress,
 ) -> Proposal:
-    settings, today = model.settings, model.today()
+    settings = model.settings
+    today = model.today()
     cards = read_cards(col, settings, today, progress)  # all, since all add to the load
     chosen = _in_scope(col, cards, snapshot.past, model, scope) & movable(cards, snapshot)
     workload = Workload(cards, today, days_in(settings.days_off))

@@ -67,10 +67,13 @@ def read_log(
     Sync adds rows older than the newest, and undo and restore remove some, so every page is
     compared. Only those that differ are read.
     """
-    parts, changed, count = [known.until(after)], False, PAGE
+    parts = [known.until(after)]
+    changed = False
+    count = PAGE
     while count == PAGE:
         progress(0.0)
-        page, expected = page_after("revlog", after, until), known.after(after)[:PAGE]
+        page = page_after("revlog", after, until)
+        expected = known.after(after)[:PAGE]
         if is_known := len(expected) == PAGE:  # a short page is as soon read as compared
             query = f"select count(), {_CHECKSUM} from {page}"
             is_known = database(col).all(query)[0] == [len(expected), _checksum(expected)]

@@ -17,14 +17,17 @@ def may_expand_beyond(stream: IO[bytes], limit: int) -> bool:
         if magic != ZSTD_MAGIC:
             raise ValueError("not a zstd frame")
         flags = _number(stream, 1)
-        single_segment, has_checksum = flags >> 5 & 1, flags >> 2 & 1
+        single_segment = flags >> 5 & 1
+        has_checksum = flags >> 2 & 1
         dictionary_bytes = (0, 1, 2, 4)[flags & 3]
         content_size_bytes = (single_segment, 2, 4, 8)[flags >> 6]
         _read(stream, (not single_segment) + dictionary_bytes + content_size_bytes)
         is_last = 0
         while not is_last:
             header = _number(stream, 3)
-            is_last, kind, size = header & 1, header >> 1 & 3, header >> 3
+            is_last = header & 1
+            kind = header >> 1 & 3
+            size = header >> 3
             _read(stream, 1 if kind == _REPEATED_BYTE else size)
             total += size if kind in (_RAW, _REPEATED_BYTE) else _LARGEST_BLOCK
             if total > limit:

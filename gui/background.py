@@ -30,7 +30,9 @@ class BackgroundLearning:
     def __init__(
         self, worker: Worker, files: ProfileFiles, settings: Callable[[], Settings]
     ) -> None:
-        self.worker, self.files, self._settings = worker, files, settings
+        self.worker = worker
+        self.files = files
+        self._settings = settings
         self.profile = Profile(files)  # see there for what the main thread may call
         self._cancel_training = threading.Event()
         self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
@@ -90,7 +92,9 @@ class BackgroundLearning:
     def _start_refresh(self) -> None:
         if self._wanted is None or self._refreshing or not self.worker.col.db:
             return
-        thorough, self._refreshing, self._wanted = self._wanted, True, None
+        thorough = self._wanted
+        self._refreshing = True
+        self._wanted = None
 
         def learn() -> None:
             try:
@@ -155,7 +159,8 @@ class BackgroundLearning:
         return job(self.profile, self.profile.model_for_tomorrow())
 
     def _follow(self, *, thorough: bool) -> Model:
-        operations, progress = self._operations, self.worker.progress(gently=True)
+        operations = self._operations
+        progress = self.worker.progress(gently=True)
         thorough = thorough or not self.profile.model  # the first look takes in everything anyway
         try:
             # The settings are read on this thread, because a sync may hold the collection for long.

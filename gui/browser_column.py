@@ -40,7 +40,8 @@ def row_filler(
 
 
 def _text(session: Session, item: int, is_note: bool) -> str:
-    col, model = session.col, session.model
+    col = session.col
+    model = session.model
     excluded = with_subdecks(col, model.settings.excluded_decks)
     ids: Sequence[int] = col.card_ids_of_note(NoteId(item)) if is_note else [item]
     chances = (

@@ -32,7 +32,8 @@ class ConfigFile:
         """Puts edits back after an update, and keeps the present ones for the next."""
         # `read` reports a bad file, and the profile's own files report a disk that refuses.
         with suppress(InputError, OSError):
-            shipped, config = Settings().to_config(), self._read()
+            shipped = Settings().to_config()
+            config = self._read()
             edits = {key: value for key, value in config.items() if shipped.get(key) != value}
             kept = self._read_kept()
             if kept and not self._note.exists():

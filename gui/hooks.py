@@ -51,7 +51,8 @@ class Hooks:
     collection is Anki's."""
 
     def __init__(self, addon: Addon) -> None:
-        self._addon, self._mw = addon, addon.mw
+        self._addon = addon
+        self._mw = addon.mw
         self._session: Session | None = None
         self.reviewer = reviewer = ReviewerHooks(lambda: self.session)
         self._welcome: Welcome | None = None
@@ -137,8 +138,10 @@ class Hooks:
             self._mw.progress.single_shot(0, self._addon.guarded(self._open), False)
 
     def _close(self) -> None:
-        session, self._session = self._session, None
-        welcome, self._welcome = self._welcome, None
+        session = self._session
+        self._session = None
+        welcome = self._welcome
+        self._welcome = None
         if welcome:
             welcome.close()
         if session:

@@ -20,7 +20,8 @@ _ANSWERS = ("Graduation", "1st review", "2nd review", "3rd review", "4th review"
 class IntervalPreview(QWidget):
     def __init__(self, session: Session, decks_retention: float | None) -> None:
         super().__init__()
-        self._session, self._decks_retention = session, decks_retention
+        self._session = session
+        self._decks_retention = decks_retention
         self._settings = session.settings
         self._job = LatestJob()
         self._stopped = False
@@ -44,7 +45,8 @@ class IntervalPreview(QWidget):
 
     def show_for(self, settings: Settings) -> None:
         self.reach.clear()
-        self._settings, cancel = settings, self._job.start()
+        self._settings = settings
+        cancel = self._job.start()
         progress = self._session.learning.worker.progress(cancel=cancel)
         retention = self._decks_retention or settings.desired_retention
 

@@ -36,9 +36,13 @@ class PhoneLink:
     def __init__(
         self, learning: BackgroundLearning, record: ProfileRecord, settings: ProfileSettings
     ) -> None:
-        self._learning, self._record, self._settings = learning, record, settings
-        self._mw, self._col = learning.worker.mw, learning.worker.col
-        self._job, self._delay = LatestJob(), _LEAST_DELAY
+        self._learning = learning
+        self._record = record
+        self._settings = settings
+        self._mw = learning.worker.mw
+        self._col = learning.worker.col
+        self._job = LatestJob()
+        self._delay = _LEAST_DELAY
         self._timer = QTimer()
         self._timer.setSingleShot(True)
         qconnect(self._timer.timeout, self._export)
@@ -96,7 +100,8 @@ class PhoneLink:
 
     def _keep_loader(self) -> bool:
         """Returns whether phones are on. A sync or the deck options can bring back older code."""
-        settings, since = self._settings.read(), self._record.get("phones_since")
+        settings = self._settings.read()
+        since = self._record.get("phones_since")
         if settings.enabled and settings.phones:
             self._record.remember(
                 phones_offered=True, phones_since=since or now_ms(), phones_used=True
@@ -131,7 +136,8 @@ class PhoneLink:
 
     def _send(self, changed: bool) -> None:
         """The sync that has just run started on the media before the file was ready."""
-        wanted, self._send_when_written = self._send_when_written and changed, False
+        wanted = self._send_when_written and changed
+        self._send_when_written = False
         if wanted and self._mw.media_syncer.is_syncing():
             self._send_when_written = True
             self._mw.progress.single_shot(500, lambda: self._send(True), False)

@@ -15,7 +15,8 @@ from ..scheduler.history.days import now_ms
 class ProfileRecord:
     def __init__(self, mw: AnkiQt) -> None:
         assert mw.pm.profile is not None
-        self._manager, self._preferences = mw.pm, mw.pm.profile
+        self._manager = mw.pm
+        self._preferences = mw.pm.profile
         self._facts: dict[str, Any] = self._preferences.get("memaid") or {
             "version": 1,
             "id": uuid.uuid4().hex[:12],

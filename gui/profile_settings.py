@@ -24,7 +24,9 @@ class ProfileSettings:
     def __init__(
         self, addon: Addon, col: Collection, record: ProfileRecord, notices: Notices
     ) -> None:
-        self._col, self._record, self._notices = col, record, notices
+        self._col = col
+        self._record = record
+        self._notices = notices
         try:
             in_anki = addon.mw.addonManager.addonMeta(addon.module).get("config", {})
             self.defaults = addon.config.read().overridden(in_anki)

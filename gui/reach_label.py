@@ -29,7 +29,8 @@ class ReachLabel(QLabel):
 
     def check(self, model: Model, retention: float, cancel: threading.Event) -> None:
         """By the report's forecast."""
-        learning, today = self._session.learning, model.today()
+        learning = self._session.learning
+        today = model.today()
         progress = learning.worker.progress(cancel=cancel)
 
         def work_out(profile: Profile, _saved: Model) -> str:

@@ -23,13 +23,15 @@ class _Result:
 
 class LiveRecalls:
     def __init__(self, learning: BackgroundLearning) -> None:
-        self._learning, self._cache = learning, RecallCache()
+        self._learning = learning
+        self._cache = RecallCache()
         self._result: _Result | None = None
 
     @property
     def current(self) -> Recalls | None:
         """None if anything has changed since they were worked out."""
-        result, model = self._result, self._learning.profile.model
+        result = self._result
+        model = self._learning.profile.model
         if not (result and model):
             return None
         is_current = (
@@ -43,14 +45,16 @@ class LiveRecalls:
         self, then: Callable[[Recalls], object] = lambda _: None, *, anew: bool = False
     ) -> threading.Event:
         """`then` runs on the main thread. The flag is set, sooner, by the worker's."""
-        learning, done = self._learning, threading.Event()
+        learning = self._learning
+        done = threading.Event()
         changes = learning.changes
 
         def work_out(profile: Profile, model: Model) -> Recalls:
             try:
                 if not anew and (recalls := self.current) is not None:
                     return recalls
-                day, progress = model.today(), learning.worker.progress(gently=True)
+                day = model.today()
+                progress = learning.worker.progress(gently=True)
                 cards = read_scheduled_cards(learning.worker.col, model, progress)
                 recalls = self._cache.recalls(cards, profile.follower.samples, model, progress)
                 self._result = _Result(recalls, model, day, changes)

@@ -88,16 +88,19 @@ class ReportWindow(_PageWindow):
         self._worker.stop()
 
     def _start(self) -> None:
-        cancel, self._source = self._reading.start(), None
+        cancel = self._reading.start()
+        self._source = None
         self._cancelled.clear()
         for job in self._sections.values():
             job.cancel()
         self.web.eval(page.begin(""))
-        col, deck = self.session.col, self._decks.currentData()
+        col = self.session.col
+        deck = self._decks.currentData()
         progress = self._worker.progress(cancel=cancel, gently=True)
 
         def read(profile: Profile, model: Model) -> Source:
-            history, records = profile.history(), profile.records
+            history = profile.history()
+            records = profile.records
             return Source.read(col, model, history, records=records, deck=deck, progress=progress)
 
         self.session.learning.run(read, self._build_all, cancel=cancel)
@@ -164,7 +167,8 @@ class CardWindow(_PageWindow):
 
     def explain(self, card_id: int, shown: Decision | None) -> None:
         """`shown` is what the reviewer's buttons say, if they are on screen."""
-        col, model = self.session.col, self.session.model
+        col = self.session.col
+        model = self.session.model
         card = col.get_card(CardId(card_id))
         title = _question(card)
         if not is_scheduled_by_memaid(col, card.current_deck_id(), model.settings):

@@ -55,11 +55,14 @@ class ReviewerHooks:
 
     def pass_over(self, card: Card | None) -> None:
         """The card on screen as MemAid starts may already show Anki's intervals."""
-        self._asked_for, self._shown = card.id if card else None, None
+        self._asked_for = card.id if card else None
+        self._shown = None
 
     def before_labels(self, text: str, card: Card, kind: str) -> str:
         if kind == "reviewAnswer":
-            before, self._shown, self._asked_for = self._shown, None, card.id
+            before = self._shown
+            self._shown = None
+            self._asked_for = card.id
             if (session := self._current()) and (shown := _decide(session, card, before)):
                 override(
                     session.mw.reviewer.get_scheduling_states(),
@@ -85,7 +88,9 @@ class ReviewerHooks:
         return answer
 
     def after_storing(self, reviewer: Reviewer, card: Card, ease: Ease) -> None:
-        shown, asked_for, record = self._shown, self._asked_for, None
+        shown = self._shown
+        asked_for = self._asked_for
+        record = None
         self.pass_over(None)
         if not (session := self._current()):
             return
@@ -103,7 +108,9 @@ class ReviewerHooks:
 
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:
-    col, model, home = session.col, session.model, card.current_deck_id()
+    col = session.col
+    model = session.model
+    home = card.current_deck_id()
     if not is_scheduled_by_memaid(col, home, settings := model.settings):
         return None
     version = card.id, card.reps, card.type, card.ivl, card.due, home
@@ -119,8 +126,10 @@ def _check_stored(
     state = getattr(reviewer.get_scheduling_states(), BUTTONS[button])
     if review_part(state) is None:
         return None
-    session, decision = shown.terms.session, shown.decision
-    col, days = session.col, decision.days[button]
+    session = shown.terms.session
+    decision = shown.decision
+    col = session.col
+    days = decision.days[button]
     review_id, logged = database(col).first(
         "select id, ivl from revlog where cid = ? and ease > 0 and id < ? order by id desc limit 1",
         *(card.id, now_ms() + _ID_SLACK_MS),
@@ -131,7 +140,8 @@ def _check_stored(
     if (other := next((value for value in stored if value != days), None)) is not None:
         _report_override(session, f"MemAid set an interval of {days} days, but Anki stored {other}")
         return None
-    network_days, retention = decision.intervals.network_days[0, button], decision.card.retention[0]
+    network_days = decision.intervals.network_days[0, button]
+    retention = decision.card.retention[0]
     network = shown.terms.settings.network
     return IntervalRecord(review_id, network, float(network_days), days, float(retention))
 

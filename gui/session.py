@@ -25,7 +25,9 @@ from .worker import Worker
 
 class Session:
     def __init__(self, addon: Addon, col: Collection) -> None:
-        self.addon, self.mw, self.col = addon, addon.mw, col
+        self.addon = addon
+        self.mw = addon.mw
+        self.col = col
         self.notices = Notices(self.mw)
         self.record = ProfileRecord(self.mw)
         self.stored_settings = ProfileSettings(addon, col, self.record, self.notices)

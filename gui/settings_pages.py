@@ -52,7 +52,8 @@ class GradesPage(QWidget):
     ) -> None:
         """`in_decks` are the desired retentions of Anki's deck options, if those apply."""
         super().__init__()
-        self._in_decks, self._own_retention = in_decks, 0.0
+        self._in_decks = in_decks
+        self._own_retention = 0.0
         self.enabled = QCheckBox("Schedule reviews with MemAid")
         self.network = QComboBox()
         self.network.addItems(name.title() for name in NETWORKS)
@@ -71,7 +72,8 @@ class GradesPage(QWidget):
         form.addRow(self.retention_source)
         form.addRow(preview.reach)
 
-        self.buttons, row = [QComboBox() for _ in BUTTONS], QHBoxLayout()
+        self.buttons = [QComboBox() for _ in BUTTONS]
+        row = QHBoxLayout()
         for button, chooser in zip(BUTTONS, self.buttons, strict=True):
             chooser.addItems(f"Grade {grade}" for grade in GRADES)
             chooser.setAccessibleName(f"Grade of {button}")
@@ -80,7 +82,8 @@ class GradesPage(QWidget):
             row.addWidget(chooser, stretch=1)
 
         self.factors = [_number_box(99, 0.05, changed, decimals=2) for _ in GRADES]
-        self.users, grid = [QLabel() for _ in GRADES], QGridLayout()
+        self.users = [QLabel() for _ in GRADES]
+        grid = QGridLayout()
         for grade, (box, user) in enumerate(zip(self.factors, self.users, strict=True)):
             box.setAccessibleName(f"Factor of grade {grade}")
             for line, widget in enumerate((QLabel(f"{grade}: {_MEANINGS[grade]}"), box, user)):
@@ -143,12 +146,16 @@ class CalendarPage(QWidget):
     def __init__(self, changed: Changed) -> None:
         super().__init__()
         self._changed = changed
-        self.first, self.last, self.ranges = _date_box(), _date_box(), QListWidget()
-        self.add, self.remove = _button("Add", self._add), _button("Remove", self._remove)
+        self.first = _date_box()
+        self.last = _date_box()
+        self.ranges = QListWidget()
+        self.add = _button("Add", self._add)
+        self.remove = _button("Remove", self._remove)
         self.after_sync = QCheckBox(
             "After each sync, reschedule cards that were answered without MemAid"
         )
-        self.phones, self.phone_status = QCheckBox("Schedule on phones too"), plain_label()
+        self.phones = QCheckBox("Schedule on phones too")
+        self.phone_status = plain_label()
         self._picked: QListWidgetItem | None = None  # the entry that follows the boxes until Add
         qconnect(self.first.dateChanged, self.last.setMinimumDate)
         for box in (self.first, self.last):
@@ -243,7 +250,8 @@ class DecksPage(QWidget):
         self._unlisted: set[int] = set()  # decks that an undo or a sync may bring back
         for deck in col.decks.all_names_and_ids(include_filtered=False):
             QListWidgetItem(deck.name, self.decks).setData(_DATA, deck.id)
-        self.ignore, self.before = QCheckBox("Ignore history before"), _date_box()
+        self.ignore = QCheckBox("Ignore history before")
+        self.before = _date_box()
         self.before.setMaximumDate(QDate.currentDate())
         self.reset = _button("Reset Network", reset_network)
         qconnect(self.ignore.toggled, self.before.setEnabled)

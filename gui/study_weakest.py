@@ -28,7 +28,8 @@ class WeakestDialog(QDialog):
         super().__init__(session.mw)
         self.setWindowTitle("MemAid Study Weakest")
         self.setModal(True)  # an answer given meanwhile would outdate the choice
-        self._session, self._job = session, LatestJob()
+        self._session = session
+        self._job = LatestJob()
         self._cards: Recalls | None = None
 
         self.deck = deck_chooser(session.col)
@@ -59,7 +60,9 @@ class WeakestDialog(QDialog):
         self._choose()
 
     def _choose(self) -> None:
-        session, deck, cancel = self._session, self.deck.currentData(), self._job.start()
+        session = self._session
+        deck = self.deck.currentData()
+        cancel = self._job.start()
 
         def rank(recalls: Recalls) -> None:
             session.learning.worker.submit(
@@ -92,7 +95,8 @@ class WeakestDialog(QDialog):
 
     def _build(self) -> None:
         assert self._cards
-        mw, cards = self._session.mw, self._cards[: self.count.value()]
+        mw = self._session.mw
+        cards = self._cards[: self.count.value()]
         self.accept()
         CollectionOp(mw, lambda col: build_weakest_deck(col, cards)).success(
             lambda _: mw.moveToState("overview")

@@ -69,7 +69,8 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     session.stored_settings.reconcile()
     session.learning.after_operation()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
-    stamp, settings = database(session.col).scalar("select ls from col"), session.settings
+    stamp = database(session.col).scalar("select ls from col")
+    settings = session.settings
     is_news = stamp != session.record.get("synced", 0)
     session.phones.refresh(then_send=just_ran)
     if not is_news:

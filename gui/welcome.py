@@ -14,13 +14,15 @@ from ..scheduler.model import Model
 from .session import Session
 from .widgets import plain_label
 
-_LATEST_REVIEWS, _LATEST_ANSWERS = 1000, 5000
+_LATEST_REVIEWS = 1000
+_LATEST_ANSWERS = 5000
 _FEWEST_REVIEWS = 30  # for a share to mean something
 
 
 class Welcome:
     def __init__(self, session: Session, run: Callable[[str], object]) -> None:
-        self._session, self._run = session, run
+        self._session = session
+        self._run = run
         self._is_due = not session.record.get("welcomed")
         self._panel: QFrame | None = None
 
@@ -32,7 +34,8 @@ class Welcome:
             learning.run(_what_was_learned, self._show, thorough=False)
 
     def close(self) -> None:
-        panel, self._panel = self._panel, None
+        panel = self._panel
+        self._panel = None
         if panel:
             with suppress(RuntimeError):  # as Anki quits, it has gone with the main window
                 panel.hide()
@@ -54,7 +57,8 @@ class Welcome:
         self._session.record.remember(welcomed=True)
 
     def _button(self, text: str, action: Callable[[], object]) -> QPushButton:
-        button, run = QPushButton(text), self._session.addon.guarded(action)
+        button = QPushButton(text)
+        run = self._session.addon.guarded(action)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space must keep showing the answer
         qconnect(button.clicked, lambda: run())
         return button

@@ -20,7 +20,8 @@ from . import memory
 T = TypeVar("T")
 _UPDATES_A_SECOND = 10
 _LARGE_JOB = 0.1  # seconds
-_WORK_BETWEEN_PAUSES, _PAUSE = 0.005, 0.002  # seconds
+_WORK_BETWEEN_PAUSES = 0.005  # seconds
+_PAUSE = 0.002  # seconds
 
 
 class LatestJob:
@@ -45,7 +46,9 @@ class Worker:
     def __init__(
         self, mw: AnkiQt, col: Collection, on_error: Callable[[Exception], object]
     ) -> None:
-        self.mw, self.col, self._on_error = mw, col, on_error
+        self.mw = mw
+        self.col = col
+        self._on_error = on_error
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._pending = 0
         self._told_to_stop = False
@@ -118,7 +121,8 @@ class Worker:
         A job that reads page after page holds the collection's lock nearly all the time.
         `gently` pauses now and then, and lets the interface in.
         """
-        last_shown, last_pause = 0.0, time.monotonic()
+        last_shown = 0.0
+        last_pause = time.monotonic()
 
         def report(share: float) -> None:
             nonlocal last_shown, last_pause

@@ -19,12 +19,11 @@ _LATEST_ANSWERS = 5000  # more than any update asks for
 class HeldSamples(Samples):
     def __init__(self, history: History, settings: Settings, rollover_hour: int) -> None:
         answers = history.answers
-        self.settings, self.rollover_hour = settings, rollover_hour
-        self.count, self.disowned, self.latest_id = (
-            len(answers),
-            history.disowned,
-            history.latest_id,
-        )
+        self.settings = settings
+        self.rollover_hour = rollover_hour
+        self.count = len(answers)
+        self.disowned = history.disowned
+        self.latest_id = history.latest_id
         self._whole: History | None = history
         self._moved = history.moved
         # Oldest first, each grouped by card and at least twice as long as the next.
@@ -38,11 +37,10 @@ class HeldSamples(Samples):
         """Each is later than its card's answers so far."""
         if not len(answers):
             return
-        self.count, self.latest_id = (
-            self.count + len(answers),
-            max(self.latest_id, int(answers.id.max())),
-        )
-        self._whole, self._moved = None, self._moved[~np.isin(self._moved.id, answers.card)]
+        self.count = self.count + len(answers)
+        self.latest_id = max(self.latest_id, int(answers.id.max()))
+        self._whole = None
+        self._moved = self._moved[~np.isin(self._moved.id, answers.card)]
         self._latest_cards = np.append(self._latest_cards, answers.card)[-_LATEST_ANSWERS:]
         self._not_in_trends.append(answers)
         self._trends_true_until = min(self._trends_true_until, answers.day.min())
@@ -57,7 +55,8 @@ class HeldSamples(Samples):
                 self._trends = self._trends.extended(Answers.joined(self._not_in_trends))
             else:
                 self._trends = Trends.of(self.history().answers)
-            self._not_in_trends, self._trends_true_until = [], math.inf
+            self._not_in_trends = []
+            self._trends_true_until = math.inf
         return self._trends
 
     def history(self) -> History:
@@ -80,7 +79,8 @@ class HeldSamples(Samples):
         return np.concatenate(drawn)
 
     def _as_history(self, answers: Answers) -> History:
-        starts, left_out = np.flatnonzero(answers.first), self.count - len(answers)
+        starts = np.flatnonzero(answers.first)
+        left_out = self.count - len(answers)
         return History(answers, starts, self._moved, self.disowned, left_out)
 
 

@@ -38,7 +38,8 @@ class Difference(NamedTuple):
     @classmethod
     def of(cls, before: Log, after: Log) -> Difference:
         common = len(before) if after is before else before.common_length(after)
-        was, now = before.id[common:], after.id[common:]
+        was = before.id[common:]
+        now = after.id[common:]
         first_id = min(was[:1].tolist() + now[:1].tolist(), default=None)
         return cls(first_id, min(was[find(now, was) < 0][:1].tolist(), default=None))
 
@@ -66,7 +67,8 @@ class LogFollower:
     ) -> Difference:
         """Unless thorough, it misses an older row that another program rewrote in place.
         `only_answered` promises that nothing but answers has changed the collection."""
-        samples, excluded = self.samples, with_subdecks(col, settings.excluded_decks)
+        samples = self.samples
+        excluded = with_subdecks(col, settings.excluded_decks)
         afresh = (
             day_of(now_ms(), samples.rollover_hour) != self._day
             or settings_of_samples(settings) != settings_of_samples(samples.settings)
@@ -75,7 +77,8 @@ class LogFollower:
         log, difference = self._read_log(col, progress, thorough=thorough or afresh)
         context = replace(samples.context, taken_at=now_ms())
         if afresh or log.settled is not self.log.settled:
-            context, afresh = read_context(col, progress), True
+            context = read_context(col, progress)
+            afresh = True
         else:
             parts = [log.recent.after(samples.context.horizon).until(context.horizon)]  # came true
             if (first := difference.first_id) is not None:
@@ -94,7 +97,8 @@ class LogFollower:
                 log = LogCopy.of(log.after())
             self.samples = LoggedSamples(log, context, settings, excluded, progress)
             self._day = day_of(context.taken_at, context.rollover_hour)
-        self.log, self.samples.settings = log, settings
+        self.log = log
+        self.samples.settings = settings
         return difference
 
     def samples_under(self, settings: Settings) -> LoggedSamples:
@@ -110,7 +114,8 @@ class LogFollower:
         self, col: Collection, progress: Progress, *, thorough: bool
     ) -> tuple[LogCopy, Difference]:
         """Looks further back for as long as the collection has another number of rows."""
-        settled, known = self.log.settled, self.log.recent
+        settled = self.log.settled
+        known = self.log.recent
         latest = [] if thorough else known.until(now_ms()).id[:-_LATEST_ROWS][-1:].tolist()
         for after in (*latest, settled.last_id):
             recent = read_log(col, known, after=after, progress=progress)
@@ -137,7 +142,8 @@ class LogFollower:
         decks = read_decks(col, cards) if len(cards) else cards
         if not (differs := decks != context.deck_of(cards)).any():
             return context
-        new, decks = cards[differs], decks[differs]
+        new = cards[differs]
+        decks = decks[differs]
         if len(self.log.of_cards(new)) or (find(context.cards, new) >= 0).any():
             return None
         place = context.cards.searchsorted(new)
@@ -149,6 +155,7 @@ class LogFollower:
 
     def _reads_otherwise(self, context: Snapshot) -> bool:
         """Whether the rows already read would now be of another deck or day."""
-        before, cards = self.samples.context, self.log.cards()
+        before = self.samples.context
+        cards = self.log.cards()
         same_decks = np.array_equal(before.deck_of(cards), context.deck_of(cards))
         return not same_decks or before.rollover_hour != context.rollover_hour

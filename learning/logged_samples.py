@@ -44,8 +44,11 @@ class LoggedSamples(Samples):
         excluded: Sequence[int],
         progress: Progress = no_progress,
     ) -> None:
-        self.settings, self.rollover_hour = settings, context.rollover_hour
-        self.log, self.context, self.excluded = log, context, excluded
+        self.settings = settings
+        self.rollover_hour = context.rollover_hour
+        self.log = log
+        self.context = context
+        self.excluded = excluded
         self.changes: list[Change] = []  # since the log was read whole
         self._reset_days = self._deck_reset_days(log)
         history = self._read_whole(progress)
@@ -54,7 +57,8 @@ class LoggedSamples(Samples):
 
         is_recent = history.answers.id > log.settled.last_id
         settled = np.flatnonzero(~is_recent)
-        self._settled_count, self.disowned = len(settled), history.disowned
+        self._settled_count = len(settled)
+        self.disowned = history.disowned
         self._settled_until = int(history.answers.id[settled].max(initial=0))
         self._settled_trends = self._trends = Trends().extended(history.answers, settled)
         self._trends_true_until = -math.inf
@@ -64,7 +68,8 @@ class LoggedSamples(Samples):
         """`rows` are those that came or went, all recent. False if they disown answers or give
         them back, which changes the trends of long ago: the samples must then be read afresh."""
         if not len(rows):
-            self.log, self.context = log, context
+            self.log = log
+            self.context = context
             return True
         change = Change(np.unique(rows.card), day_of(int(rows.id.min()), self.rollover_hour))
         if rows.is_reset.any() and not np.array_equal(
@@ -79,7 +84,10 @@ class LoggedSamples(Samples):
             )
             if before.disowned != theirs.disowned or not np.array_equal(was, now):
                 return False
-        self.log, self.context, self._held, self._whole = log, context, None, None
+        self.log = log
+        self.context = context
+        self._held = None
+        self._whole = None
         others = self._recent[np.flatnonzero(find(change.cards, self._recent.card) < 0)]
         new = theirs.answers[theirs.answers.id > log.settled.last_id]
         self._set_recent(Answers.joined([others, new]))
@@ -118,7 +126,8 @@ class LoggedSamples(Samples):
         return random.choice(cards, math.ceil(share * len(cards)))
 
     def _set_recent(self, answers: Answers) -> None:
-        self._recent, self.count = answers, self._settled_count + len(answers)
+        self._recent = answers
+        self.count = self._settled_count + len(answers)
         self.latest_id = int(answers.id.max(initial=self._settled_until))
 
     def _read(
@@ -132,8 +141,10 @@ class LoggedSamples(Samples):
     def _read_whole(self, progress: Progress) -> History:
         batches = len(self.log) // _ROWS_AT_ONCE + 1
         # Pages that are never written take no memory.
-        answers, count = NO_HISTORY.answers.blank(len(self.log)), 0
-        moved, disowned = [], 0
+        answers = NO_HISTORY.answers.blank(len(self.log))
+        count = 0
+        moved = []
+        disowned = 0
         for cards in np.array_split(self.log.cards(), batches):
             progress(0.0)
             part = self._read(cards)

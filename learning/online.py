@@ -21,8 +21,10 @@ class OnlineScheduler:
     """Cards go by their position, buttons run from 0 to 3, and `at` is a time in ms."""
 
     def __init__(self, trainer: Trainer, samples: HeldSamples, cards: Cards) -> None:
-        self.trainer, self.samples = trainer, samples
-        model, history = trainer.model(samples), samples.history()
+        self.trainer = trainer
+        self.samples = samples
+        model = trainer.model(samples)
+        history = samples.history()
         now = CardsToday.of(cards, history, model.today())
         self.tracker = CardTracker(
             model.policy,
@@ -48,7 +50,8 @@ class OnlineScheduler:
         return intervals
 
     def recall(self, which: Ints, at: int) -> Floats:
-        day, state = self._day_of(at), self.tracker.as_left[which]
+        day = self._day_of(at)
+        state = self.tracker.as_left[which]
         waited = at - self.last_time[which]
         days = np.where(day > state.day, delay_of(waited), waited / DAY_MS)
         return self.tracker.recall(
@@ -56,10 +59,12 @@ class OnlineScheduler:
         )
 
     def answer(self, which: Ints, at: int, button: Ints, given: Ints, seconds: Floats) -> None:
-        day, nothing = self._day_of(at), np.zeros(len(which), np.int64)
+        day = self._day_of(at)
+        nothing = np.zeros(len(which), np.int64)
         state = self.tracker.as_left[which].on(day)
         self.tracker.answer(which, day, button, given, seconds)
-        offered, self._offered[which] = self._offered[which, button], 0
+        offered = self._offered[which, button]
+        self._offered[which] = 0
         is_ours = (offered > 0) & (abs(given - offered) <= 2 + _FUZZ * offered)
         self.tracker.cards.pace[which[~is_ours]] = USUAL_PACE
         self.samples.add(

@@ -67,7 +67,8 @@ class Profile:
         only_answered: bool = False,
         progress: Progress = no_progress,
     ) -> Model:
-        follower, before = self.follower, self.follower.samples
+        follower = self.follower
+        before = self.follower.samples
         self._files.add_records(records)
         difference = follower.follow(
             col, settings, thorough=thorough, only_answered=only_answered, progress=progress
@@ -110,7 +111,8 @@ class Profile:
     def plan_reschedule(
         self, col: Collection, model: Model, scope: Scope, progress: Progress = no_progress
     ) -> Proposal:
-        history_of, snapshot = self.follower.samples.history_of, self.follower.snapshot
+        history_of = self.follower.samples.history_of
+        snapshot = self.follower.snapshot
         return plan_reschedule(col, model, history_of, snapshot, scope=scope, progress=progress)
 
     def train(self, progress_for: ProgressFor = lambda _: no_progress) -> None:
@@ -118,7 +120,8 @@ class Profile:
 
     def model_under(self, settings: Settings, progress: Progress) -> Model:
         """As it would be if these settings were saved. Nothing is kept."""
-        samples, kind = self.follower.samples, settings.network
+        samples = self.follower.samples
+        kind = settings.network
         model = replace(self.model_for_tomorrow(), settings=settings)
         network = model.networks[kind]
         if network.record.fingerprint == network.fingerprint(settings, samples.disowned):

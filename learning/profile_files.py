@@ -33,7 +33,8 @@ class ProfileFiles:
     def load_log(self) -> Log:
         if self._store.path.exists():
             with self._surviving_faults(self._store.path):
-                log, self._unsaved_from = self._store.load(), None
+                log = self._store.load()
+                self._unsaved_from = None
                 return log
         return EMPTY_LOG
 
@@ -59,7 +60,8 @@ class ProfileFiles:
             if not self._store.path.exists():
                 self._unsaved_from = LOWEST_ID
             self._store.save(log, self._unsaved_from, self._unsaved)
-            self._unsaved_from, self._unsaved = None, []
+            self._unsaved_from = None
+            self._unsaved = []
 
     def load_trends(self) -> Trends:
         return trends_file.read_trends(self.folder / trends_file.NAME)

@@ -62,7 +62,8 @@ class RecallCache:
         """As `Model.recall` gives them."""
         self._update(cards, samples, model, progress)
         rows = np.flatnonzero(self._curves.known)
-        gap, chance = np.maximum(model.today() - self._curves.day[rows], 0), np.empty(len(rows))
+        gap = np.maximum(model.today() - self._curves.day[rows], 0)
+        chance = np.empty(len(rows))
         for first in range(0, len(rows), _CARDS_AT_ONCE):
             part = slice(first, first + _CARDS_AT_ONCE)
             chance[part] = model.predictor.recall(self._curves.curve[rows[part]], gap[part])
@@ -71,7 +72,9 @@ class RecallCache:
     def _update(
         self, cards: Cards, samples: LoggedSamples, model: Model, progress: Progress
     ) -> None:
-        network, today, kept = model.predictor, model.today(), find(self._curves.card, cards.id)
+        network = model.predictor
+        today = model.today()
+        kept = find(self._curves.card, cards.id)
         curves = _Curves(*(pick(column, kept) for column in vars(self._curves).values()))
         columns = cards.is_new, cards.in_review, cards.due * cards.in_review, cards.interval
         facts = np.column_stack([*columns, cards.answers]).astype(np.int32)
@@ -96,5 +99,7 @@ class RecallCache:
         with in_parts(replay, np.flatnonzero(stale), progress) as parts:
             for part, replayed in parts:
                 curves.put(part, replayed)
-        self._network, self._curves = network, curves
-        self._changes, self._changes_seen = samples.changes, len(samples.changes)
+        self._network = network
+        self._curves = curves
+        self._changes = samples.changes
+        self._changes_seen = len(samples.changes)

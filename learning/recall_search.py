@@ -29,7 +29,8 @@ class RecallTerm:
 
 def recall_terms(search: str, *, has_memaid_field: bool = False) -> list[RecallTerm]:
     """If a note type has a field named MemAid, other `memaid:` terms search that as usual."""
-    prefix, terms = "memaid:recall" if has_memaid_field else "memaid:", []
+    prefix = "memaid:recall" if has_memaid_field else "memaid:"
+    terms = []
     for term in _TERM.finditer(search):
         if not (text := term[0].replace('"', "").lower()).startswith(prefix):
             continue

@@ -26,7 +26,8 @@ _ROWS_AT_ONCE = 5000
 def write_samples(
     path: Path, history: History, records: Mapping[int, IntervalRecord], settings: Settings
 ) -> None:
-    answers, made = history.answers, classic.examples(history.answers, settings)
+    answers = history.answers
+    made = classic.examples(history.answers, settings)
     target = np.zeros(len(answers))
     target[made.row] = made.target.round(3)
     columns = [answers.id, answers.card, answers.day, target, answers.grade]

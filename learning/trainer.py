@@ -57,7 +57,8 @@ class Trainer:
     def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
         """After one run of training. It is not kept."""
         progress(0.0)
-        network, settings = self.networks[kind], samples.settings
+        network = self.networks[kind]
+        settings = samples.settings
         start = self._starts[kind]
         goes_on = network.goes_on_from(start, network.fingerprint(settings, samples.disowned))
         is_update = goes_on and not network.is_mostly_new(samples.count)

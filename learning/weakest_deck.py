@@ -29,7 +29,8 @@ def build_weakest_deck(col: Collection, cards: Recalls) -> OpChangesWithId:
     prepare_yielding_writes(col)
     name, own = _name_and_id(col)
     deck = col.sched.get_or_create_filtered_deck(own)
-    deck.name, deck.config.reschedule = name, True
+    deck.name = name
+    deck.config.reschedule = True
     del deck.config.search_terms[:]
     deck.config.search_terms.add(
         search=f"cid:{id_list(cards.card.tolist())}",

@@ -159,7 +159,8 @@ def _table(
     cards = cards[np.lexsort([cards.due, cards.suspended, cards.deck])]
     place_in_deck = np.arange(len(cards)) - cards.deck.searchsorted(cards.deck)
     order = np.lexsort([place_in_deck, cards.due > today + LIFETIME, cards.suspended])
-    cards, network = cards[order[: max(room, 0)]], model.policy.network
+    cards = cards[order[: max(room, 0)]]
+    network = model.policy.network
     now = CardsToday.of(cards, history, today)
     progress(0.0)
     memory = network.remember(history, now.last_rows, model.trends)

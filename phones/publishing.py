@@ -38,7 +38,8 @@ def publish(
     progress: Progress = no_progress,
 ) -> bool:
     """Returns whether the file changed. `author` tells this desktop from another."""
-    path, today = _path(col), model.today()
+    path = _path(col)
+    today = model.today()
     decks = scheduled_decks(col, model.settings)
     # What two desktops have in common once they have synced. Their networks differ.
     shared = (

@@ -23,7 +23,8 @@ from ..scheduler.table import Floats, Ints, ranges
 # In ascending order, so that text sorts as numbers do, and with none that JSON escapes.
 DIGITS = "".join(sorted(set(map(chr, range(33, 127))) - set('"\\<>')))
 VERSION = "a"
-KEY_WIDTH, PACE_WIDTH = 6, 2
+KEY_WIDTH = 6
+PACE_WIDTH = 2
 _BASE = len(DIGITS)
 KINS = _BASE // 4
 

@@ -15,19 +15,25 @@ _WORTHWHILE_GAIN = 0.01  # in the share of cards remembered
 
 
 def advice(source: Source, progress: Progress) -> list[Block]:
-    habit, outlook = source.habit, source.outlook(progress)
+    habit = source.habit
+    outlook = source.outlook(progress)
     if habit.study_days < _FEWEST_STUDY_DAYS or not outlook.year.cards:
         return [
             verdict("Keep your settings for now."),
             note(f"Advice takes {_FEWEST_STUDY_DAYS} days of study, and cards still in use."),
             *_backlog(outlook),
         ]
-    costs, budget, unit = outlook.reviews, habit.reviews, "reviews"
+    costs = outlook.reviews
+    budget = habit.reviews
+    unit = "reviews"
     if habit.minutes is not None:
-        costs, budget, unit = outlook.minutes, habit.minutes, "minutes"
+        costs = outlook.minutes
+        budget = habit.minutes
+        unit = "minutes"
     lately = f"You have been {'doing' if habit.minutes is None else 'studying'} "
     lately += f"{rough(budget)} {unit} a day, counting skipped days."
-    aims, mine = source.model.policy.aims_at_retention, outlook.mine
+    aims = source.model.policy.aims_at_retention
+    mine = outlook.mine
     best = suited_row(outlook, costs, budget)
     own, suited = (percent(outlook.retentions[row]) for row in (mine, best))
 
@@ -60,7 +66,8 @@ def advice(source: Source, progress: Progress) -> list[Block]:
 
 def suited_row(outlook: Outlook, costs: Floats, budget: float) -> int:
     """The highest retention that fits the budget, where a change is worth making."""
-    mine, year = outlook.mine, outlook.year
+    mine = outlook.mine
+    year = outlook.year
     if costs[mine] > _LEEWAY * budget:
         if fitting := [row for row in range(mine) if costs[row] <= _LEEWAY * budget]:
             return fitting[-1]
@@ -71,7 +78,8 @@ def suited_row(outlook: Outlook, costs: Floats, budget: float) -> int:
         return mine  # spare time goes to the backlog first
 
     def is_worth_raising_to(row: int) -> bool:
-        desired, recall = outlook.retentions[row], year.recall[row]
+        desired = outlook.retentions[row]
+        recall = year.recall[row]
         falls_short = recall < desired and is_out_of_reach(desired=desired, recall=recall)
         gain = (year.remembered[row] - year.remembered[mine]) / year.cards
         return bool(costs[row] <= budget and gain >= _WORTHWHILE_GAIN and not falls_short)

@@ -31,12 +31,15 @@ def _days(days: float) -> str:
 
 
 def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]) -> str:
-    state, aim = decision.now.state, f"{100 * decision.card.retention[0]:g}%"
+    state = decision.now.state
+    aim = f"{100 * decision.card.retention[0]:g}%"
     if steps[GOOD] and state.in_review[0]:
         return "This deck only previews the card, so no answer here changes its interval."
     if steps[GOOD]:
         return f"Good gives {steps[GOOD]}, because that is the card's next learning step."
-    days, had, gap = decision.intervals.days[0, GOOD], int(state.interval[0]), int(state.gap[0])
+    days = decision.intervals.days[0, GOOD]
+    had = int(state.interval[0])
+    gap = int(state.gap[0])
     if uncut := decision.intervals.uncut[0, GOOD]:
         because = (
             f"with its usual {_days(uncut)} you would fall short of your aim on the day of an exam"
@@ -64,7 +67,8 @@ def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[st
             f"your chance of recall after the usual {_days(usual)} would be {chance}, "
             f"and you aim at {aim}"
         )
-        network_days, factor = decision.intervals.network_days[0, GOOD], model.policy.factors[GOOD]
+        network_days = decision.intervals.network_days[0, GOOD]
+        factor = model.policy.factors[GOOD]
         if factor != 1:
             because += f". Your factor for Good then multiplies it by {factor:.2f}"
         elif had and days >= had > network_days:
@@ -103,7 +107,9 @@ def _standing(decision: Decision, model: Model) -> str:
 
 def _asked(decision: Decision, model: Model, limits: Limits) -> tuple[Floats, Floats]:
     """Each button's usual interval, and the chance of recall at its end."""
-    each, grades, network = np.zeros(len(BUTTONS), np.int64), model.policy.grades, model.predictor
+    each = np.zeros(len(BUTTONS), np.int64)
+    grades = model.policy.grades
+    network = model.predictor
     state = decision.now.state[each]
     memory = network.remember(decision.history, decision.now.last_rows[each], model.trends)
     usual = usual_interval(state, grades, limits.base[each])
@@ -113,11 +119,9 @@ def _asked(decision: Decision, model: Model, limits: Limits) -> tuple[Floats, Fl
 def _steps(
     decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]
 ) -> list[Block]:
-    intervals, factors, today = (
-        decision.intervals,
-        model.policy.factors,
-        decision.now.state.day[0],
-    )
+    intervals = decision.intervals
+    factors = model.policy.factors
+    today = decision.now.state.day[0]
 
     def row(title: str, cells: Iterable[str]) -> list[str]:
         return [title, *("–" if step else cell for step, cell in zip(steps, cells, strict=True))]
@@ -169,9 +173,12 @@ def _steps(
 
 
 def _curve(decision: Decision, model: Model) -> Block:
-    history, last, today = decision.history, decision.now.last_rows, model.today()
+    history = decision.history
+    last = decision.now.last_rows
+    today = model.today()
     rows = np.arange(history.start_of(last)[0], last[0] + 1)
-    answers, network = history.answers[rows], model.predictor
+    answers = history.answers[rows]
+    network = model.predictor
     memory = network.remember(history, rows, model.trends)
     horizon = max(today, int(decision.card.due[0]))
     ends = np.append(answers.day[1:], horizon + max((horizon - answers.day[0]) // 10, 2))

@@ -21,7 +21,8 @@ _FEWEST_FOR_OWN_PARAMETERS = 400
 
 
 def comparison(source: Source, progress: Progress) -> list[Block]:
-    history, answers = source.history, source.history.answers
+    history = source.history
+    answers = source.history.answers
     result = source.holdout(progress)
     # FSRS is not scored on cards whose log starts late, which its optimiser leaves out too.
     whole = answers.interval[history.start_of(result.rows)] == 0
@@ -43,7 +44,8 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
             ),
         ]
     drawn = f"up to {MOST_TAUGHT:,} of " if result.is_earlier.sum() > MOST_TAUGHT else ""
-    day, card = answers.day[rows], answers.card[rows]
+    day = answers.day[rows]
+    card = answers.card[rows]
     return [
         verdict(_finding(*relative_gain(ours=ours, theirs=theirs, day=day, card=card))),
         table(
@@ -72,7 +74,8 @@ def _finding(gain: float, margin: float) -> str:
 
 
 def _best_fsrs_losses(source: Source, is_earlier: Bools, rows: Ints, progress: Progress) -> Floats:
-    history, answers = source.history, source.history.answers
+    history = source.history
+    answers = source.history.answers
     preset = pick(source.cards.preset, find(source.cards.id, answers.card))
 
     def losses(taught: Bools, tested: Ints) -> Floats:
@@ -84,7 +87,8 @@ def _best_fsrs_losses(source: Source, is_earlier: Bools, rows: Ints, progress: P
     together = losses(is_earlier, rows)
     by_preset = together.copy()
     for one in np.unique(preset[rows]):
-        own, tested = is_earlier & (preset == one), preset[rows] == one
+        own = is_earlier & (preset == one)
+        tested = preset[rows] == one
         if (own != is_earlier).any() and answers.is_test[own].sum() >= _FEWEST_FOR_OWN_PARAMETERS:
             by_preset[tested] = losses(own, rows[tested])
     return min(together, by_preset, key=np.sum)

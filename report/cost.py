@@ -28,7 +28,8 @@ def cost(source: Source, progress: Progress) -> list[Block]:
     outlook = source.outlook(progress)
     if not outlook.year.cards:
         return [verdict("There is nothing to forecast until you have studied some cards.")]
-    aims, mine = source.model.policy.aims_at_retention, outlook.mine
+    aims = source.model.policy.aims_at_retention
+    mine = outlook.mine
     labels = [percent(retention) for retention in outlook.retentions] if aims else ["Classic"]
     timed = are_timed(source.answers[in_last_study_days(source.answers.day)])
     setting = f"At your {labels[mine]} desired retention" if aims else "With the classic network"
@@ -61,7 +62,8 @@ def _work(reviews: float, minutes: float, timed: bool) -> str:
 
 
 def _backlog(outlook: Outlook, timed: bool) -> list[Block]:
-    overdue, days = counted(outlook.overdue, "overdue card"), outlook.catch_up_days
+    overdue = counted(outlook.overdue, "overdue card")
+    days = outlook.catch_up_days
     if not days:
         return [paragraph(f"It includes your {overdue}.")] if outlook.overdue else []
     reviews, minutes = (
@@ -100,7 +102,8 @@ def _table(outlook: Outlook, labels: list[str], timed: bool) -> Block:
 
 
 def _chart(outlook: Outlook, labels: list[str], today: int) -> Block:
-    weekly, mine = outlook.weekly_reviews, outlook.mine
+    weekly = outlook.weekly_reviews
+    mine = outlook.mine
     midweek = today + outlook.catch_up_days + 3 + 7 * np.arange(weekly.shape[1])
     drawn: dict[int, Style] = {0: "dashed", len(labels) - 1: "dotted", mine: "joined"}
     lines = [

@@ -52,10 +52,12 @@ class _Group:
 
 
 def forgetting(source: Source, _progress: Progress) -> list[Block]:
-    history, answers = source.history, source.history.answers
+    history = source.history
+    answers = source.history.answers
     rows = np.flatnonzero(answers.is_test & source.in_scope & (answers.reviews == 0))
     knew = answers.passed[history.start_of(rows)]
-    blocks, groups = [], []
+    blocks = []
+    groups = []
     for name, part in (
         ("Known at first sight", rows[knew]),
         ("Missed at first sight", rows[~knew]),
@@ -130,11 +132,13 @@ def _chart(groups: list[_Group]) -> Block:
 def _pooled(group: _Group) -> tuple[Floats, Floats]:
     """Delays and shares recalled. Rare delays are pooled for drawing only, not for the fit."""
     trials = group.trials
-    pool, size = np.zeros(len(trials), np.int64), 0
+    pool = np.zeros(len(trials), np.int64)
+    size = 0
     for k in range(len(trials) - 1):
         size += trials[k]
         full = size >= _FEWEST_PER_POINT and trials[k + 1 :].sum() >= _FEWEST_PER_POINT
-        pool[k + 1], size = pool[k] + full, 0 if full else size
+        pool[k + 1] = pool[k] + full
+        size = 0 if full else size
     pooled = np.bincount(pool, trials)
     delays = np.exp(np.bincount(pool, trials * np.log(group.delays)) / pooled)
     return delays, np.bincount(pool, group.recalled) / pooled

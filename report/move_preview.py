@@ -21,11 +21,9 @@ def preview(
     days: int = _FEWEST_DAYS,
 ) -> tuple[int, list[Block]]:
     """The number of cards that would move, and what to show. `findings` are the move's own."""
-    cards, due, days = (
-        proposal.cards,
-        proposal.due_days(period),
-        max(period + 7, days, _FEWEST_DAYS),
-    )
+    cards = proposal.cards
+    due = proposal.due_days(period)
+    days = max(period + 7, days, _FEWEST_DAYS)
 
     def load(due_days: Ints) -> Ints:
         waits = np.maximum(
@@ -33,8 +31,11 @@ def preview(
         )
         return np.bincount(waits[waits < days], minlength=days)
 
-    earlier, later = int(np.sum(due < cards.due)), int(np.sum(due > cards.due))
-    before, after, dates = load(cards.due), load(due), proposal.workload.today + np.arange(days)
+    earlier = int(np.sum(due < cards.due))
+    later = int(np.sum(due > cards.due))
+    before = load(cards.due)
+    after = load(due)
+    dates = proposal.workload.today + np.arange(days)
     summary = f"{earlier + later:,} of {counted(proposal.targets.considered, 'card')} will move"
     left_alone = _NOT_HANDED_BACK if proposal.hands_back else _LEFT_ALONE
     if not earlier + later:

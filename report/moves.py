@@ -78,12 +78,14 @@ def _backlog(proposal: Proposal, period: int) -> list[Block]:
 
 
 def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Block]:
-    days, reviews = len(plan.repeats), plan.first_reviews + plan.repeats
+    days = len(plan.repeats)
+    reviews = plan.first_reviews + plan.repeats
     if not plan.targets.considered:
         return [note("There are no review cards here that MemAid schedules.")]
     if days == 1 or not reviews.any():
         return [note("At that pace you can do all that is due.")]
-    studied, dates = reviews > 0, mover.today + np.arange(days)
+    studied = reviews > 0
+    dates = mover.today + np.arange(days)
     time = f", or {plan.minutes[studied].mean():,.0f} minutes" if plan.minutes.any() else ""
     share = round(100 * plan.repeats.sum() / reviews.sum())
     repeats = f" Of those, {share}% are repeats of cards seen on the way." if share else ""
@@ -133,7 +135,9 @@ def exam_findings(
     mover: Mover, proposal: Proposal, exam: Exam, progress: Progress = no_progress
 ) -> list[Block]:
     """`mover` has the exam in its settings, and `proposal` is its plan."""
-    model, day, today = mover.model, exam.date.toordinal(), mover.today
+    model = mover.model
+    day = exam.date.toordinal()
+    today = mover.today
     covered = mover.in_scope & ~mover.cards.suspended
     if not covered.any():
         return [verdict("This deck has no cards that MemAid schedules.")]
@@ -142,7 +146,8 @@ def exam_findings(
         answers[np.isin(answers.deck, mover.cards.deck[covered])], today
     )
     limit, _ = daily_limits(mover.col, exam.deck)
-    pace, others = min(lately, limit) or limit, ~(1 << model.settings.exams.index(exam))
+    pace = min(lately, limit) or limit
+    others = ~(1 << model.settings.exams.index(exam))
 
     def outcome(cards: Cards) -> ExamOutcome:
         return outcome_of(

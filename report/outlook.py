@@ -44,7 +44,8 @@ class Outlook:
         new_cards_a_day: float,
         progress: Progress,
     ) -> Outlook:
-        today, active = model.today(), cards[~cards.suspended]
+        today = model.today()
+        active = cards[~cards.suspended]
         aims = model.policy.aims_at_retention
         retentions = sorted({*_RETENTIONS, retention}) if aims else [retention]
         to_add = max(math.ceil(new_cards_a_day * _DAYS) - int(active.is_new.sum()), 0)

@@ -52,13 +52,13 @@ class Source:
         progress: Progress = no_progress,
     ) -> Source:
         cards = read_scheduled_cards(col, model, progress)
-        title, in_scope = "Whole collection", np.ones(len(history.answers), bool)
+        title = "Whole collection"
+        in_scope = np.ones(len(history.answers), bool)
         if deck is not None:
-            decks, title = with_subdecks(col, (deck,)), col.decks.name(DeckId(deck))
-            cards, in_scope = (
-                cards[np.isin(cards.deck, decks)],
-                np.isin(history.answers.deck, decks),
-            )
+            decks = with_subdecks(col, (deck,))
+            title = col.decks.name(DeckId(deck))
+            cards = cards[np.isin(cards.deck, decks)]
+            in_scope = np.isin(history.answers.deck, decks)
         return cls(
             title,
             model,

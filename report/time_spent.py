@@ -24,7 +24,8 @@ def time_spent(source: Source, _progress: Progress) -> list[Block]:
     if not len(answers):
         return [verdict("You have not studied any cards yet.")]
     is_recent = in_last_study_days(answers.day)
-    recent, kind = answers[is_recent], _kinds(answers)[is_recent]
+    recent = answers[is_recent]
+    kind = _kinds(answers)[is_recent]
     minutes = minutes_of(recent) if are_timed(recent) else None
     spent = np.bincount(kind, minutes)
     total = (
@@ -64,7 +65,8 @@ def _kinds(answers: Answers) -> Ints:
 
 
 def _shares(heading: str, names: Sequence[str], group: Ints, minutes: Floats | None) -> Block:
-    counts, spent = np.bincount(group), np.bincount(group, minutes)
+    counts = np.bincount(group)
+    spent = np.bincount(group, minutes)
     return table(
         [heading, "Answers", *([] if minutes is None else ["Time"]), "Share"],
         (

@@ -22,7 +22,8 @@ def recall_over_time(source: Source, _progress: Progress) -> list[Block]:
             note("Once cards come back after a day or more, this shows how many you recall."),
         ]
     rows = rows[np.argsort(answers.id[rows])]
-    day, passed = answers.day[rows], answers.passed[rows]
+    day = answers.day[rows]
+    passed = answers.passed[rows]
     # The retention that MemAid aimed at when it set the interval, or else today's.
     desired = pick(
         source.cards.retention, find(source.cards.id, answers.card[rows]), source.usual_retention
@@ -80,7 +81,8 @@ def calibration(source: Source, progress: Progress) -> list[Block]:
         return [note(f"Checking the predictions takes about {4 * _FEWEST_PER_POINT} reviews.")]
     passed = source.history.answers.passed[result.rows]
     groups = np.array_split(np.argsort(result.chances), min(len(passed) // 50, 10))
-    predicted, actual = _means(result.chances, groups), _means(passed, groups)
+    predicted = _means(result.chances, groups)
+    actual = _means(passed, groups)
     ends = [min(predicted.min(), actual.min()), 1.0]
     return [
         verdict(

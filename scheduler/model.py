@@ -54,7 +54,8 @@ class Model:
 
     def recall(self, history: History, now: CardsToday) -> Floats:
         """NaN for a card whose log tells nothing."""
-        known, chance = now.last_rows >= 0, np.full(len(now.last_rows), np.nan)
+        known = now.last_rows >= 0
+        chance = np.full(len(now.last_rows), np.nan)
         memory = self.predictor.remember(history, now.last_rows[known], self.trends)
         chance[known] = self.predictor.recall(memory, now.state.gap[known])
         return chance

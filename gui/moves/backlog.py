@@ -21,7 +21,8 @@ class PostponeDialog(MoveDialog):
             "Keeps the cards that gain most from being seen now, and moves the rest to later days."
         )
         super().__init__(session, title="Postpone", verb="Postpone", purpose=purpose)
-        self.scope, self.unit = deck_chooser(session.col), QComboBox()
+        self.scope = deck_chooser(session.col)
+        self.unit = QComboBox()
         if session.mw.state == "overview":
             choose_current_deck(self.scope, session.col)
         self.amount = whole_number(100, 9999, self.replan)
@@ -35,10 +36,8 @@ class PostponeDialog(MoveDialog):
         qconnect(self.unit.currentIndexChanged, self.replan)
 
     def planner(self) -> Planner:
-        deck, pace = (
-            self.scope.currentData(),
-            Pace(self.amount.value(), self.unit.currentIndex() == 1),
-        )
+        deck = self.scope.currentData()
+        pace = Pace(self.amount.value(), self.unit.currentIndex() == 1)
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             mover = self.mover(profile, model, deck, progress)
@@ -57,16 +56,15 @@ class AdvanceDialog(MoveDialog):
     def __init__(self, session: Session) -> None:
         purpose = "Makes due today the cards that lose least by an early review."
         super().__init__(session, title="Advance", verb="Advance", purpose=purpose)
-        self.scope, self.count = (
-            deck_chooser(session.col),
-            whole_number(50, 9999, self.replan, " cards"),
-        )
+        self.scope = deck_chooser(session.col)
+        self.count = whole_number(50, 9999, self.replan, " cards")
         self.form.addRow("Cards", self.scope)
         self.form.addRow("Bring forward", self.count)
         qconnect(self.scope.activated, self.replan)
 
     def planner(self) -> Planner:
-        deck, count = self.scope.currentData(), self.count.value()
+        deck = self.scope.currentData()
+        count = self.count.value()
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             proposal = self.mover(profile, model, deck, progress).advance(count)

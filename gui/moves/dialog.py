@@ -93,14 +93,17 @@ class MoveDialog(QDialog):
 
     def __init__(self, session: Session, *, title: str, verb: str, purpose: str) -> None:
         super().__init__(parent_window(session.mw))
-        self.session, self._title = session, f"MemAid {title}"
+        self.session = session
+        self._title = f"MemAid {title}"
         self.opened_with = session.settings
         self.setWindowTitle(self._title)
         self.setModal(True)  # an answer given meanwhile would outdate the preview
         self.resize(720, 700)
         self._plan: Plan | None = None
         self._job = LatestJob()
-        self.form, self._bar, self.web = QFormLayout(), QProgressBar(), PageView(self)
+        self.form = QFormLayout()
+        self._bar = QProgressBar()
+        self.web = PageView(self)
         self._bar.setTextVisible(False)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         confirm = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -121,11 +124,14 @@ class MoveDialog(QDialog):
         raise NotImplementedError
 
     def mover(self, profile: Profile, model: Model, deck: int | None, progress: Progress) -> Mover:
-        history, snapshot = profile.history(), profile.follower.snapshot
+        history = profile.history()
+        snapshot = profile.follower.snapshot
         return Mover.read(self.session.col, model, history, snapshot, deck=deck, progress=progress)
 
     def replan(self, *_changed: object) -> None:
-        learning, cancel, planner = self.session.learning, self._job.start(), self.planner()
+        learning = self.session.learning
+        cancel = self._job.start()
+        planner = self.planner()
         self.confirm.setEnabled(False)
         self._bar.setValue(0)
         self._bar.show()
@@ -155,7 +161,10 @@ class MoveDialog(QDialog):
             self.session.report_fault(error)
 
     def _apply(self) -> None:
-        session, mw, plan, title = self.session, self.session.mw, self._plan, self._title
+        session = self.session
+        mw = self.session.mw
+        plan = self._plan
+        title = self._title
         assert plan
         shown = self.opened_with
         progress = session.learning.worker.progress(

@@ -21,7 +21,8 @@ from ..widgets import choose_current_deck, deck_chooser
 from ..worker import LatestJob
 from .dialog import MoveDialog, Plan, Planner, whole_number
 
-_USUAL_LEAD, _LONGEST_LEAD = 30, 730  # days
+_USUAL_LEAD = 30  # days
+_LONGEST_LEAD = 730  # days
 
 
 class ExamsDialog(MoveDialog):
@@ -36,7 +37,8 @@ class ExamsDialog(MoveDialog):
         self.deck = deck_chooser(session.col)
         self.deck.removeItem(0)  # the whole collection
         choose_current_deck(self.deck, session.col)
-        self.day, self.retention = QDateEdit(), whole_number(95, 99, self.replan, "%")
+        self.day = QDateEdit()
+        self.retention = whole_number(95, 99, self.replan, "%")
         self.day.setCalendarPopup(True)
         self.day.setDisplayFormat("yyyy-MM-dd")
         self.day.setDateRange(self._today + timedelta(1), self._today + timedelta(_LONGEST_LEAD))
@@ -94,7 +96,8 @@ class ExamsDialog(MoveDialog):
             # Through the config's own checks, which also put the exams in order.
             settings = model.settings.overridden(changes)
             mover = self.mover(profile, replace(model, settings=settings), exam.deck, progress)
-            proposal, days = mover.for_exams(), (exam.date - self._today).days + 7
+            proposal = mover.for_exams()
+            days = (exam.date - self._today).days + 7
             findings = exam_findings(mover, proposal, exam, progress)
             moving, blocks = preview(proposal, days=days)
             return Plan(proposal, moving, [*findings, *blocks], changes=changes)

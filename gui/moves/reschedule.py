@@ -47,7 +47,8 @@ class RescheduleDialog(MoveDialog):
 
     def planner(self) -> Planner:
         since = self.session.record.get("since") if self.elsewhere.isChecked() else None
-        scope, period = Scope(self.scope.currentData(), self._selection, since), self.period.value()
+        scope = Scope(self.scope.currentData(), self._selection, since)
+        period = self.period.value()
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             if (key := (scope.deck, since)) not in self._proposals:

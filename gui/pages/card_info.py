@@ -18,13 +18,19 @@ from .insert import Place
 PLACE = Place("memaid-card", "table.stats-table", "afterend")
 MESSAGE = "memaid:card:"
 PATH = re.compile(r"/card-info/(\d{1,18})\b")
-_LEFT, _RIGHT, _TOP, _BOTTOM = 42, 410, 20, 110  # of the plot, in a picture of 420 by 130
+# The edges of the plot, in a picture of 420 by 130.
+_LEFT = 42
+_RIGHT = 410
+_TOP = 20
+_BOTTOM = 110
 _COLOUR = "#3b8fd9"  # reads well in light and dark
 
 
 def describe(session: Session, path: str) -> str:
     """HTML, or nothing for a card without a chance of recall."""
-    col, model, match = session.col, session.model, PATH.match(path)
+    col = session.col
+    model = session.model
+    match = PATH.match(path)
     if not (match and database(col).scalar("select 1 from cards where id = ?", match[1])):
         return ""
     card, history, now = read_card_history(col, int(match[1]), model)
@@ -44,7 +50,8 @@ def describe(session: Session, path: str) -> str:
 
 def _picture(days: Floats, chances: Floats, due: int) -> str:
     """The last of the points is today."""
-    lowest, span = min(math.floor(10 * chances.min()) / 10, 0.9), days.max()
+    lowest = min(math.floor(10 * chances.min()) / 10, 0.9)
+    span = days.max()
     x = _LEFT + (_RIGHT - _LEFT) * days / span
     y = _TOP + (_BOTTOM - _TOP) * (1 - chances) / (1 - lowest)
     points = " ".join(f"{a:.1f},{b:.1f}" for a, b in zip(x[:-1], y[:-1], strict=True))

@@ -29,7 +29,8 @@ def describe(col: Collection, settings: Settings) -> str:
     if not (decks := set(col.decks.deck_and_child_ids(deck)) - excluded):
         return ""
     related = decks | {parent["id"] for parent in col.decks.parents(deck)}
-    today, parts = study_day(col), []
+    today = study_day(col)
+    parts = []
     for exam in settings.exams:
         if exam.deck in related and exam.date.toordinal() >= today:
             parts.append(f"{_exam(col, exam, deck, today)} {_link('memaid:exams')}")

@@ -15,7 +15,8 @@ from . import card_info, deck_options, overview
 
 class PageHooks:
     def __init__(self, current: Callable[[], Session | None], run: Callable[[str], object]) -> None:
-        self._current, self._run = current, run
+        self._current = current
+        self._run = run
 
     def after_loading(self, web: AnkiWebView) -> None:
         """Card Info and the congratulations have no hook of their own."""

@@ -80,7 +80,8 @@ def _check(delay: Floats, recalled: Floats, trials: Floats) -> None:
 
 
 def _fit(model: str, x: Floats, recalled: Floats, trials: Floats) -> Curve:
-    centre, scale = float(x.mean()), float(x.std())
+    centre = float(x.mean())
+    scale = float(x.std())
     design = np.column_stack([np.ones(len(x)), (x - centre) / scale])
     failed = trials - recalled
     line = np.array([math.log(recalled.sum() / trials.sum()), 0.0])
@@ -94,7 +95,8 @@ def _fit(model: str, x: Floats, recalled: Floats, trials: Floats) -> Curve:
         raise InputError(
             f"The delays are too close together to state a {model} curve. Try a smaller unit."
         )
-    a, b = math.exp(intercept), float(slope) if model == "power" else math.exp(slope)
+    a = math.exp(intercept)
+    b = float(slope) if model == "power" else math.exp(slope)
     nll = _line_loss(log_p, recalled, failed)
     information = _information(design, log_p, failed)
     if log_p.max() > -1e-5 or np.linalg.cond(information) > 1e12:

@@ -37,7 +37,8 @@ class Fsrs:
 
     def intervals(self, cards: Ints, days: Ints, retention: float) -> Ints:
         """[card, button], if answered so many days after the last answer."""
-        before, wanted = (self.stability[cards], self.difficulty[cards]), []
+        before = (self.stability[cards], self.difficulty[cards])
+        wanted = []
         for button in (AGAIN, HARD, GOOD, EASY):
             self.answer(cards, days, np.full(len(cards), button))
             wanted.append(self.days_until(cards, retention))
@@ -46,8 +47,11 @@ class Fsrs:
         return whole
 
     def answer(self, cards: Ints, days: Ints, button: Ints) -> None:
-        w, is_new, forgotten = self.w, self.stability[cards] == 0, 1 - self.recall(cards, days)
-        s, d = np.maximum(self.stability[cards], 0.001), np.maximum(self.difficulty[cards], 1)
+        w = self.w
+        is_new = self.stability[cards] == 0
+        forgotten = 1 - self.recall(cards, days)
+        s = np.maximum(self.stability[cards], 0.001)
+        d = np.maximum(self.difficulty[cards], 1)
         bonus = np.where(button == HARD, w[15], np.where(button == EASY, w[16], 1))
         passed = s * (
             1 + np.exp(w[8]) * (11 - d) * s ** -w[9] * np.expm1(w[10] * forgotten) * bonus
@@ -69,10 +73,13 @@ class Fsrs:
 
     def follow(self, history: History) -> Floats:
         """Take in a history, whose memories are its first cards. Returns each answer's chance."""
-        packing, answers = Packing.of(history.starts, history.lengths), history.answers
-        button, chances = buttons_for_fsrs(history), np.empty(len(answers))
+        packing = Packing.of(history.starts, history.lengths)
+        answers = history.answers
+        button = buttons_for_fsrs(history)
+        chances = np.empty(len(answers))
         for step in packing.steps:
-            rows, cards = packing.rows[step], packing.card[step]
+            rows = packing.rows[step]
+            cards = packing.card[step]
             chances[rows] = self.recall(cards, answers.gap[rows])
             self.answer(cards, answers.gap[rows], button[rows])
         return chances

@@ -14,7 +14,8 @@ from ..networks.network_file import shipped
 from ..settings import Settings
 from ..table import Bools, Floats, Ints
 
-_LATER_SHARE, _MOST_LATER = 0.25, 20_000
+_LATER_SHARE = 0.25
+_MOST_LATER = 20_000
 MOST_TAUGHT = 200_000  # answers; it bounds the memory of both optimisers
 
 

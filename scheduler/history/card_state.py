@@ -32,7 +32,8 @@ class CardState(Table):
 
     def after(self, grade: Ints, given: Ints, seconds: Floats | float = 0.0) -> CardState:
         """With one more answer counted, which gave so many days, or 0 for a step."""
-        is_review, failed = self.gap > 0, grade < LOWEST_PASS
+        is_review = self.gap > 0
+        failed = grade < LOWEST_PASS
         return CardState(
             day=self.day,
             deck=self.deck,

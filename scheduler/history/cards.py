@@ -100,7 +100,8 @@ class CardsToday:
     def of(cls, cards: Cards, history: History, today: int) -> CardsToday:
         """From the log, so that no move of a card's date or interval changes it."""
         cards = cards.unmoved()
-        answers, rows = history.answers, history.last_row_of(cards.id)
+        answers = history.answers
+        rows = history.last_row_of(cards.id)
         stated = cards.interval
         if len(history.moved):
             moved = find(history.moved.id, cards.id)
@@ -123,7 +124,8 @@ class CardsToday:
         # A step of a day or more is logged like an interval.
         as_left = last.after(last.grade, given * cards.in_review[known], last.seconds)
         if len(last) < len(cards):
-            interval, logged = np.where(cards.is_new, 0, stated), as_left
+            interval = np.where(cards.is_new, 0, stated)
+            logged = as_left
             as_left = CardState.unseen(len(cards)).with_columns(
                 day=cards.due - interval,
                 in_review=cards.in_review & (interval > 0),
@@ -161,7 +163,8 @@ def _unlogged_interval(last: Answers, stated: Ints) -> Ints:
 
 def has_outgrown_log(cards: Cards, history: History, rows: Ints, interval: Ints) -> Bools:
     """Whether answers after `rows` are missing, to judge by the interval that came next."""
-    answers, known = history.answers, rows >= 0
+    answers = history.answers
+    known = rows >= 0
     logged = answers.card.searchsorted(cards.id, "right") - answers.card.searchsorted(cards.id)
     has_start = np.zeros(len(cards), bool)  # if not, that explains the missing answers
     has_start[known] = answers.interval[history.start_of(rows[known])] == 0

@@ -12,7 +12,8 @@ from .days import now_ms
 
 # The kinds of row, as Anki numbers them.
 LEARNING, REVIEW, RELEARNING, FILTERED, MANUAL, RESCHEDULED = range(6)
-LOWEST_ID, HIGHEST_ID = -(2**63) + 1, 2**63 - 1
+LOWEST_ID = -(2**63) + 1
+HIGHEST_ID = 2**63 - 1
 _CLOCK_SLACK_MS = 300_000  # Anki refuses to sync with a clock that is further off
 
 

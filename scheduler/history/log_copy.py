@@ -81,7 +81,8 @@ class LogCopy:
 
     def cards(self) -> Ints:
         """The ascending ids of all that have a row."""
-        cards, recent = self.settled.cards, np.unique(self.recent.card)
+        cards = self.settled.cards
+        recent = np.unique(self.recent.card)
         return np.sort(np.append(cards, recent[find(cards, recent) < 0]))
 
     def of_cards(self, cards: Ints) -> Log:

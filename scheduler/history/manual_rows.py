@@ -33,7 +33,9 @@ def read_moves(log: Log, day: Ints, reset_days: Ints | None) -> tuple[AroundMove
     if log.button.all():
         zeros = np.zeros(len(log), np.int64)
         return AroundMoves(log.last_interval, zeros, zeros > 0, zeros), NONE_MOVED
-    is_move, unmoved, resets = log.is_move, _interval_before_moves(log), log.is_reset.cumsum()
+    is_move = log.is_move
+    unmoved = _interval_before_moves(log)
+    resets = log.is_reset.cumsum()
     after_move = previous(is_move) & (log.card == previous(log.card))
     ends_in_move = is_move & (log.card != np.append(log.card[1:], log.card[-1:] + 1))
     around = AroundMoves(
@@ -95,7 +97,9 @@ def dated_by_hand(log: Log, cards: Ints, due: Ints, rollover_hour: int) -> Bools
     if not len(rows):
         return np.zeros(len(cards), bool)
     burst = np.cumsum((log.id - previous(log.id) > _BURST_MS) | (log.kind != previous(log.kind)))
-    day, log, burst = days_of(log.id[rows], rollover_hour), log[rows], burst[rows]
+    day = days_of(log.id[rows], rollover_hour)
+    log = log[rows]
+    burst = burst[rows]
     answer = latest(log.is_answer)
     after_answer = log.is_answer[answer] & (log.card[answer] == log.card)
     from_answer = day[answer] + log.interval

@@ -32,7 +32,8 @@ class MovingSums:
         new_keys = group % _GROUPS * _DAYS + day
         keys = np.concatenate([self.open_keys, new_keys])
         order = keys.argsort(kind="stable")
-        keys, values = keys[order], np.concatenate([self.open_values, values])[order]
+        keys = keys[order]
+        values = np.concatenate([self.open_values, values])[order]
         totals = np.zeros((len(keys) + 1, values.shape[1]))
         np.cumsum(values, axis=0, out=totals[1:])
 

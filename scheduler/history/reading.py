@@ -28,20 +28,24 @@ def read_answers(
     past = snapshot.past
     order = (past.is_answer | past.is_move).nonzero()[0]
     order = order[past.card[order].argsort(kind="stable")]
-    log, day = past[order], days_of(past.id, snapshot.rollover_hour)[order]
+    log = past[order]
+    day = days_of(past.id, snapshot.rollover_hour)[order]
     moves, moved = read_moves(log, day, reset_days)
 
     counts = log.button > 0
     if settings.ignore_history_before:
         counts &= day >= settings.ignore_history_before.toordinal()
     if not counts.all():
-        log, day, moves = log[counts], day[counts], moves[counts]
+        log = log[counts]
+        day = day[counts]
+        moves = moves[counts]
 
     same_card = log.card == previous(log.card)
     same_card[:1] = False
     # Old Anki logged no reset, but only a reset leads from review back to learning.
     came_from = previous(log.kind)
-    is_learning, is_relearning = log.kind == LEARNING, log.kind == RELEARNING
+    is_learning = log.kind == LEARNING
+    is_relearning = log.kind == RELEARNING
     relearnt = is_learning & ((came_from == REVIEW) | (came_from == RELEARNING))
     first = ~same_card | relearnt | (moves.resets != previous(moves.resets))
     start = latest(first)
@@ -64,7 +68,9 @@ def read_answers(
     gap = np.where(first, interval, days_apart)
     grade = np.array(settings.button_grades)[log.button - 1]
 
-    seconds, is_review, failed = log.milliseconds / 1000, gap > 0, grade < LOWEST_PASS
+    seconds = log.milliseconds / 1000
+    is_review = gap > 0
+    failed = grade < LOWEST_PASS
 
     def sum_earlier(values: Floats) -> Floats:
         total: Floats = values.cumsum() - values

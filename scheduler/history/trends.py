@@ -64,7 +64,8 @@ class Trends:
             getattr(answers, name)[order]
             for name in ("day", "deck", "grade", "seconds", "first", "follows", "gap")
         )
-        tests, timed = follows & ~first, seconds > 0
+        tests = follows & ~first
+        timed = seconds > 0
         passed = _one_hot(grade[tests] >= LOWEST_PASS, 2)
         durations = np.column_stack([log_duration(seconds[timed]), np.ones(timed.sum())])
         return Trends(
@@ -95,7 +96,8 @@ def _one_hot(outcome: Ints, outcomes: int) -> Bools:
 
 
 def _recall(counts: Floats, prior: Floats | float) -> Floats:
-    failed, passed = counts[:, 0], counts[:, 1]
+    failed = counts[:, 0]
+    passed = counts[:, 1]
     recall: Floats = (passed + _PRIOR_ANSWERS * prior) / (failed + passed + _PRIOR_ANSWERS)
     return recall
 

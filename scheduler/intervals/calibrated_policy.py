@@ -22,21 +22,28 @@ from ..table import Floats, Ints, within
 from .limits import HARD_RANGE, Limits
 from .policy import Policy
 
-_GROWTH, _GROWTH_DAYS, _GROWTH_FADE = 1.68, 60, 0.36
+_GROWTH = 1.68
+_GROWTH_DAYS = 60
+_GROWTH_FADE = 0.36
 _FIRST_DAYS, _RELEARNT_POWER = 3.0, 0.3  # a new card's usual interval; a forgotten interval's root
 _USUAL_BY_GRADE = np.array([1, 1, 1, 0.6, 1, 1.3])
 _STEP = 0.85  # of the way along the standard curve
 _FLATNESS = 0.4  # real curves are flatter, so another retention takes this much of a step more
-_TILT, _TILT_DAYS = 0.12, 30
+_TILT = 0.12
+_TILT_DAYS = 30
 _SOFTNESS = 0.6  # of the bounds, in log days
 _HARD_SPACING, _EASY_SPACING = (0.5, 0.8), (1.2, 2.0)  # times Good
 _USUAL_RETENTION = 0.9
 _RECALL_RANGE, _LEAST_DAYS, _TINY = (0.01, 0.9999), 0.5, 1e-9  # these only keep the numbers finite
 # The powers of a retention's effect by which the bounds move. The least growth rises less, or a
 # low retention would drive weak cards far below it.
-_BOUNDS_SHIFT, _LEAST_SHIFT = 0.65, 0.45
-_LEVEL_RANGE, _LEVEL_GAIN = (0.65, 1.25), 2.0
-_LEVEL_ANSWERS, _LEVEL_DOUBT, _LEVEL_STEP = 5000, 100, 0.3
+_BOUNDS_SHIFT = 0.65
+_LEAST_SHIFT = 0.45
+_LEVEL_RANGE = (0.65, 1.25)
+_LEVEL_GAIN = 2.0
+_LEVEL_ANSWERS = 5000
+_LEVEL_DOUBT = 100
+_LEVEL_STEP = 0.3
 
 
 def usual_interval(before: CardState, grade: Ints, base: Floats) -> Floats:
@@ -70,7 +77,8 @@ def tilted(days: Floats) -> Floats:
 
 def softly_within(days: Floats, least: Floats, most: Floats) -> Floats:
     """Bends smoothly toward the bounds, so that cards beyond them still differ."""
-    below, above = np.log(days / least), np.log(days / np.maximum(most, least))
+    below = np.log(days / least)
+    above = np.log(days / np.maximum(most, least))
     inside = np.hypot(below, _SOFTNESS) - np.hypot(above, _SOFTNESS) + below - above
     bounded: Floats = least * np.exp(inside / 2)
     return bounded
@@ -90,10 +98,12 @@ class CalibratedPolicy(Policy):
 
     def _wanted(self, network_days: Floats, limits: Limits, retention: Floats) -> Floats:
         again, hard, good, easy = network_days.T
-        stretch, factor = correction(recall=_USUAL_RETENTION, desired=retention), self.factors[GOOD]
+        stretch = correction(recall=_USUAL_RETENTION, desired=retention)
+        factor = self.factors[GOOD]
         least = limits.base * np.minimum(stretch**_BOUNDS_SHIFT, stretch**_LEAST_SHIFT)
         # An early review keeps the interval, and earns only its share of the growth.
-        kept, share = (1 - limits.share) * limits.held, limits.share
+        kept = (1 - limits.share) * limits.held
+        share = limits.share
         most = np.maximum((limits.good_cap - kept) / np.maximum(share * factor, _TINY), _LEAST_DAYS)
         earned = share * softly_within(good, within(least, _LEAST_DAYS, most), most)
 
@@ -122,7 +132,8 @@ class CalibratedPolicy(Policy):
         rows = rows[answers.id[rows].argsort(kind="stable")[-_LEVEL_ANSWERS:]]
         if not len(rows := rows[:: len(rows) // 1000 + 1]):
             return self.network
-        network, last = replace(self.network, level=1.0), answers[rows]
+        network = replace(self.network, level=1.0)
+        last = answers[rows]
         policy = CalibratedPolicy(
             network, replace(self.settings, grade_factors=Settings.grade_factors), self.trends
         )

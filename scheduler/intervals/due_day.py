@@ -120,7 +120,8 @@ class Calendar:
         low, high = request.span
         for least, most in (request.soft_limits, request.hard_limits):
             if low < least or high > most:
-                low, high = _clamp(low, (least, most)), _clamp(high, (least, most))
+                low = _clamp(low, (least, most))
+                high = _clamp(high, (least, most))
         if not self.days_off:
             return range(low, high + 1)
 
@@ -152,8 +153,10 @@ class Calendar:
             candidates = candidates[start : start + _MOST_CANDIDATES]
         answered, ideal, _, _, seed, siblings, _, power = request
         load = self.load(answered + min(candidates), answered + max(candidates))
-        waited, usual_wait = self.today - answered, max(answered + ideal - self.today, 1)
-        chosen, lightest = 0, math.inf
+        waited = self.today - answered
+        usual_wait = max(answered + ideal - self.today, 1)
+        chosen = 0
+        lightest = math.inf
         for interval in candidates:
             day = answered + interval
             busy = load.get(day, 0) * ((interval - waited or 1) / usual_wait) ** power + _EMPTY_DAY
@@ -162,26 +165,34 @@ class Calendar:
                 for sibling in siblings:
                     busy *= _SIBLING_PENALTY.get(abs(day - sibling), 1.0)
                 if busy < lightest:
-                    chosen, lightest = interval, busy
+                    chosen = interval
+                    lightest = busy
         return chosen
 
     def request_for(self, button: int, buttons: Buttons) -> DayRequest:
         """A button keeps clear of every day that its neighbour could get. So they stay apart
         whatever the load, and Reschedule can tell later which days would have done."""
-        least, most = buttons.shortest[button], buttons.longest[button]
-        is_cut, neighbour = bool(buttons.uncut[button]), button + (1 if button < GOOD else -1)
-        apart, in_order = _APART**buttons.spacing, (1, buttons.maximum)
+        least = buttons.shortest[button]
+        most = buttons.longest[button]
+        is_cut = bool(buttons.uncut[button])
+        neighbour = button + (1 if button < GOOD else -1)
+        apart = _APART**buttons.spacing
+        in_order = (1, buttons.maximum)
         if is_cut:
             if button != GOOD and buttons.uncut[neighbour]:
                 return self.request_for(neighbour, buttons)  # they share the exam's window
-            apart, in_order = 1, (1, most)
+            apart = 1
+            in_order = (1, most)
         if button > GOOD:
             left = max(self.candidates(self.request_for(neighbour, buttons)))
-            least, in_order = max(least, math.ceil(left * apart)), (left, max(in_order[1], left))
+            least = max(least, math.ceil(left * apart))
+            in_order = (left, max(in_order[1], left))
         elif button < GOOD:
             right = min(self.candidates(self.request_for(neighbour, buttons)))
-            most, in_order = max(min(most, int(right / apart)), 1), (1, min(in_order[1], right))
-        soft, days = (min(least, most), most), buttons.days[button]
+            most = max(min(most, int(right / apart)), 1)
+            in_order = (1, min(in_order[1], right))
+        soft = (min(least, most), most)
+        days = buttons.days[button]
         return DayRequest(buttons.answered, days, soft, in_order, buttons.seed, is_window=is_cut)
 
     def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:

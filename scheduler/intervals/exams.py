@@ -59,7 +59,8 @@ def before_exam(
     passing: Bools,
 ) -> Intervals:
     """`curves` are those after each button, and `remaining` the days until the exam."""
-    eve, buttons = remaining[:, None] - 1, np.arange(len(BUTTONS))
+    eve = remaining[:, None] - 1
+    buttons = np.arange(len(BUTTONS))
     short = np.column_stack([recall(remaining) < wanted for recall in curves])
     beyond = intervals.days > eve
     # To keep the order, a button is cut if one to its right is.

@@ -51,8 +51,10 @@ class Limits(Table):
     @classmethod
     def around(cls, state: CardState, cards: Cards, pace: Ints) -> Limits:
         """`pace` is that of today's settings, and `cards.pace` that of the last answer's."""
-        in_review, scale = state.in_review, pace / USUAL_PACE
-        relearning, survived = ~in_review & (state.interval > 0), time_survived(state)
+        in_review = state.in_review
+        scale = pace / USUAL_PACE
+        relearning = ~in_review & (state.interval > 0)
+        survived = time_survived(state)
         tightening = np.minimum(pace / cards.pace, 1)
         held = in_review * state.interval * tightening
         base = np.maximum(held, survived)
@@ -66,7 +68,8 @@ class Limits(Table):
 
         # After a lapse a card gets less than it forgot, unless it has since survived that long.
         forgotten = np.where(state.interval > 0, state.interval, LONGEST_FIRST)
-        lapse_cap, lapse_most = scale * LAPSE_SHARE * forgotten, np.floor(LAPSE_MOST * forgotten)
+        lapse_cap = scale * LAPSE_SHARE * forgotten
+        lapse_most = np.floor(LAPSE_MOST * forgotten)
         cap = np.where(relearning, np.minimum(lapse_cap, HARD_RANGE[1] * lapse_most), cap)
         easy_cap = np.maximum(lapse_most, survived / LAPSE_MOST)
         easy_cap = np.where(relearning & (survived < forgotten), easy_cap, np.inf)

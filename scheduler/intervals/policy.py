@@ -61,14 +61,16 @@ class Policy(ABC):
         self, memory: Memory, state: CardState, cards: Cards, pressed: Ints | None = None
     ) -> Intervals:
         """Given the button `pressed` on each card, only that button's figures mean anything."""
-        limits, network_days = self.limits(state, cards), np.ones((len(cards), len(BUTTONS)))
+        limits = self.limits(state, cards)
+        network_days = np.ones((len(cards), len(BUTTONS)))
         needed = (
             network_days if pressed is None else _BOUND_BY[pressed] | (cards.exams > 0)[:, None]
         )
         which, buttons = needed.nonzero()
         for first in range(0, len(which), _ANSWERS_AT_ONCE):
             card, button = (column[first : first + _ANSWERS_AT_ONCE] for column in (which, buttons))
-            before, grade = state[card], self.grades[button]
+            before = state[card]
+            grade = self.grades[button]
             after = self.network.answer(memory[card], before, grade, self.trends)
             network_days[card, button] = self._network_days(
                 after, before, grade=grade, base=limits.base[card], retention=cards.retention[card]

@@ -42,7 +42,8 @@ def _replayable(cards: Cards, history: History, snapshot: Snapshot, now: CardsTo
     """Whether the log tells all that was known at each card's last answer."""
     rows = now.last_rows
     known: Bools = rows >= 0
-    rows, last = rows[known], history.answers[rows[known]]
+    rows = rows[known]
+    last = history.answers[rows]
     log = snapshot.log
     logged = log[find(log.id, last.id)]
     # Where a log starts late, only a review on time can be told from its row alone.
@@ -77,8 +78,10 @@ def reschedule_targets(
         replayable = _replayable(cards[part], history, snapshot, now)
         last_answers = LastAnswers.of(cards[part], history, now)[replayable]
         part = part[replayable]
-        rows, trends = now.last_rows[replayable], policy.trends
-        last, before = history.answers[rows], history.row_before(rows)
+        rows = now.last_rows[replayable]
+        trends = policy.trends
+        last = history.answers[rows]
+        before = history.row_before(rows)
         memory = policy.network.remember(history, before, trends)
         then = replace(cards[part], pace=cards.earlier_pace[part])
         state = replace(
@@ -111,7 +114,8 @@ def reschedule_targets(
             columns = (part.card, part.button, part.recall, part.needed_before)
             rows = zip(*(column.tolist() for column in columns), offered, strict=True)
             for card, button, recall, exam_day, buttons in rows:
-                calendar, due = workload.calendar(card), workload.due[card]
+                calendar = workload.calendar(card)
+                due = workload.due[card]
                 request = calendar.request_for(button, buttons)
                 if calendar.would_do(due, request):
                     continue

@@ -18,7 +18,8 @@ _NO_CARDS = np.zeros(0, np.int64)
 
 def exam_targets(tracker: CardTracker, *, chosen: Bools, today: int) -> Targets:
     """Those that would not come before an exam of theirs, and would fall short on the day."""
-    cards, days_off = tracker.cards, days_in(tracker.policy.settings.days_off)
+    cards = tracker.cards
+    days_off = days_in(tracker.policy.settings.days_off)
     requests: dict[int, DayRequest] = {}
     seeds = seed_of(cards, np.full(len(cards), today)).tolist()
     for exam, covered in sitting(cards, tracker.policy.settings.exams):
@@ -37,7 +38,8 @@ def exam_targets(tracker: CardTracker, *, chosen: Bools, today: int) -> Targets:
 
 def advance_targets(tracker: CardTracker, *, chosen: Bools, today: int, count: int) -> Targets:
     """An early review gives up the rest of the card's wait. The least share of it loses least."""
-    due, last = tracker.cards.due, tracker.as_left.day
+    due = tracker.cards.due
+    last = tracker.as_left.day
     which = np.flatnonzero(chosen & (due > today) & (last < today))
     given_up = (due[which] - today) / (due[which] - last[which])
     return on_days(len(which), which[given_up.argsort(kind="stable")[:count]], today, today)

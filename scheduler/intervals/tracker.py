@@ -33,9 +33,12 @@ class CardTracker:
         as_left: CardState,
         history_of: Callable[[Ints], History],
     ) -> None:
-        self.policy, self.predictor, self._history_of = policy, predictor, history_of
+        self.policy = policy
+        self.predictor = predictor
+        self._history_of = history_of
         everything = np.arange(len(cards))
-        self.cards, self.as_left = cards[everything], as_left[everything]  # copies to write in
+        self.cards = cards[everything]  # copies, to write in
+        self.as_left = as_left[everything]
         self._uncut = np.zeros((len(cards), len(BUTTONS)), np.int64)  # of the intervals last given
         self._memories = {n.kind: _Memories.unknown(n, len(cards)) for n in self._networks()}
 
@@ -48,7 +51,9 @@ class CardTracker:
 
     def switch_to(self, policy: Policy, predictor: Calibrated) -> None:
         """Networks of the same kinds, which may have learned more."""
-        before, self.policy, self.predictor = self._networks(), policy, predictor
+        before = self._networks()
+        self.policy = policy
+        self.predictor = predictor
         for old, new in zip(before, self._networks(), strict=True):
             if not new.remembers_like(old):
                 self.forget(new.kind)
@@ -68,7 +73,8 @@ class CardTracker:
             self._memories[network.kind] = _Memories.joined([self._memories[network.kind], more])
 
     def intervals(self, which: Ints, day: int, pressed: Ints | None = None) -> Intervals:
-        memory, state = self._memory(self.policy.network, which), self.as_left[which].on(day)
+        memory = self._memory(self.policy.network, which)
+        state = self.as_left[which].on(day)
         intervals = self.policy.intervals(memory, state, self.cards[which], pressed)
         self._uncut[which] = intervals.uncut
         return intervals
@@ -89,11 +95,13 @@ class CardTracker:
         self, which: Ints, day: int, button: Ints, given: Ints, seconds: Floats | float = 0.0
     ) -> None:
         """`given` is 0 for a step."""
-        state, grade = self.as_left[which].on(day), self.policy.grades[button]
+        state = self.as_left[which].on(day)
+        grade = self.policy.grades[button]
         for network in self._networks():
             after = network.answer(self._memory(network, which), state, grade, self.policy.trends)
             self._memories[network.kind].memory[which] = after
-        earned, self._uncut[which] = np.maximum(given, (given > 0) * self._uncut[which, button]), 0
+        earned = np.maximum(given, (given > 0) * self._uncut[which, button])
+        self._uncut[which] = 0
         self.as_left.put(which, state.after(grade, earned, seconds))
         self.cards.pace[which] = self.policy.pace(self.cards.retention[which])
 

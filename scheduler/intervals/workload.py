@@ -23,7 +23,8 @@ class Workload:
         self._loads: dict[int, Counter[int]] = {}
         self.calendars: dict[int, Calendar] = {}
         for example in np.unique(cards.preset, return_index=True)[1]:
-            preset, easy_days = self._preset[example], cards.easy_days[example].tolist()
+            preset = self._preset[example]
+            easy_days = cards.easy_days[example].tolist()
             load = Counter(cards.due[entered & (cards.preset == preset)].tolist())
             self._loads[preset] = load
             self.calendars[preset] = Calendar(today, counted_in(load), easy_days, days_off)
@@ -54,6 +55,7 @@ class Workload:
         if siblings := self._siblings.get(self._note[card]):
             request = request._replace(siblings=[self.due[s] for s in siblings if self._entered[s]])
         interval = self.calendar(card).choose(request)
-        self.due[card], self._entered[card] = request.answered + interval, True
+        self.due[card] = request.answered + interval
+        self._entered[card] = True
         self._loads[self._preset[card]][self.due[card]] += 1
         return interval

@@ -6,7 +6,8 @@ from ..table import Floats
 
 Weights = dict[str, Floats]
 
-_MOMENTUM, _SMOOTHING = 0.9, 0.99
+_MOMENTUM = 0.9
+_SMOOTHING = 0.99
 
 
 class Adam:
@@ -18,9 +19,11 @@ class Adam:
 
     def step(self, gradients: Weights, rate: float) -> None:
         self._steps += 1
-        mean_bias, square_bias = 1 - _MOMENTUM**self._steps, 1 - _SMOOTHING**self._steps
+        mean_bias = 1 - _MOMENTUM**self._steps
+        square_bias = 1 - _SMOOTHING**self._steps
         for name, gradient in gradients.items():
-            mean, square = self._mean[name], self._square[name]
+            mean = self._mean[name]
+            square = self._square[name]
             mean += (1 - _MOMENTUM) * (gradient - mean)
             square += (1 - _SMOOTHING) * (gradient * gradient - square)
             self.weights[name] -= rate / mean_bias * mean / (np.sqrt(square / square_bias) + 1e-8)

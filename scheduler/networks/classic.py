@@ -22,8 +22,10 @@ LONGEST = 2048
 HIDDEN = 20
 _INPUTS = {"interval": LONGEST, "elapsed": LONGEST, "repetitions": 128, "grade": 5}
 _RANGES = np.array(list(_INPUTS.values()))
-_ELAPSED, _GRADE = 1, 3
-_BATCH, _UPDATE_STEPS = 256, 30
+_ELAPSED = 1
+_GRADE = 3
+_BATCH = 256
+_UPDATE_STEPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,8 @@ class Classic(Network):
     memory_width = len(_INPUTS)
     reads_trends = False
     answers_per_batch = 1
-    latest_per_update, drawn_per_update = _UPDATE_STEPS, 3000
+    latest_per_update = _UPDATE_STEPS
+    drawn_per_update = 3000
     shapes: ClassVar = {
         "hidden": (len(_INPUTS), HIDDEN),
         "hidden_bias": (HIDDEN,),

@@ -18,7 +18,8 @@ from .calibrated.network import Calibrated
 from .classic import Classic
 from .network import Network, TrainingRecord
 
-FORMAT, VERSION = "memaid-network", 1
+FORMAT = "memaid-network"
+VERSION = 1
 LARGEST_FILE_MB = 5
 _LARGEST_WEIGHT = 1000  # trained weights stay far below; larger ones could overflow
 _KINDS: dict[str, type[Network]] = {"calibrated": Calibrated, "classic": Classic}
@@ -38,7 +39,8 @@ def shipped(kind: str) -> Network:
 
 
 def write_network(path: Path, network: Network, settings: Settings, credit: str = "") -> None:
-    config, record = settings.to_config(), network.record
+    config = settings.to_config()
+    record = network.record
     document = {
         "format": FORMAT,
         "version": VERSION,

@@ -64,7 +64,8 @@ def catch_up(
     progress: Progress = no_progress,
 ) -> CatchUp:
     """Cards in scope that are not movable take up time, and come on their own day."""
-    cards, days_off = tracker.cards, days_in(tracker.policy.settings.days_off)
+    cards = tracker.cards
+    days_off = days_in(tracker.policy.settings.days_off)
     scope = np.flatnonzero(in_scope & ~cards.is_new & ~cards.suspended)
     exams = tracker.policy.settings.exams
     exam_day = first_exam_days(cards, exams, lambda exam: cards.due < exam.date.toordinal())
@@ -120,13 +121,11 @@ class _Trial:
     def __init__(
         self, tracker: CardTracker, history: History, scope: Ints, today: int, pace: Pace
     ) -> None:
-        self._tracker, self._history, self._scope, self._today, self._pace = (
-            tracker,
-            history,
-            scope,
-            today,
-            pace,
-        )
+        self._tracker = tracker
+        self._history = history
+        self._scope = scope
+        self._today = today
+        self._pace = pace
         self._drawn = np.sort(np.random.default_rng(0).permutation(scope)[:_MOST_CARDS])
         self._scale = max(len(scope) / _MOST_CARDS, 1)
         self._days_off = days_in(tracker.policy.settings.days_off)
@@ -135,12 +134,17 @@ class _Trial:
 
     def at_the_pace(self, worth: Floats, progress: Progress) -> tuple[int, list[_Day]]:
         """The days until nothing waits, or 0 if that takes too long, and the days simulated."""
-        (student, simulator), today, worth = self._start(), self._today, worth[self._drawn]
+        (student, simulator) = self._start()
+        today = self._today
+        worth = worth[self._drawn]
         passing, failing = student.review_seconds if self._pace.in_minutes else (1, 1)
         if not passing:
             raise InputError("Your log has no answer times, so give the reviews a day.")
-        order, seen = np.argsort(-worth, kind="stable"), np.zeros(len(worth), bool)
-        length, days, room = 0, [], -min(self._done_today(), self._room(today))
+        order = np.argsort(-worth, kind="stable")
+        seen = np.zeros(len(worth), bool)
+        length = 0
+        days = []
+        room = -min(self._done_today(), self._room(today))
         for day in range(today, today + _LONGEST_PLAN):
             progress((day - today) / _LONGEST_PLAN)
             due = order[simulator.due[order] <= day]
@@ -152,7 +156,8 @@ class _Trial:
                 day not in self._days_off
             )
             room = max(room - costs[:count].sum(), -self._room(day))
-            done, repeats = simulator.study(day, due[:0], due[:count]), seen[due[:count]].sum()
+            done = simulator.study(day, due[:0], due[:count])
+            repeats = seen[due[:count]].sum()
             seen[done.card] = True
             days.append(self._day(student, done, day, repeats))
             if not length and count == len(due) and day not in self._days_off:
@@ -163,7 +168,9 @@ class _Trial:
 
     def at_once(self, count: int, progress: Progress) -> list[_Day]:
         """All that is due is done every day, and counts as repeats."""
-        (student, simulator), nothing, days = self._start(), self._drawn[:0], []
+        (student, simulator) = self._start()
+        nothing = self._drawn[:0]
+        days = []
         for day in range(self._today, self._today + count):
             progress((day - self._today) / count)
             done = simulator.study(day, nothing, nothing if day in self._days_off else None)
@@ -171,7 +178,8 @@ class _Trial:
         return days
 
     def _start(self) -> tuple[ModelledStudent, Simulator]:
-        tracker, random = self._tracker, np.random.default_rng(1)
+        tracker = self._tracker
+        random = np.random.default_rng(1)
         cards = tracker.cards[self._drawn]
         return modelled_study(
             tracker.policy,
@@ -195,7 +203,8 @@ class _Trial:
         )
 
     def _day(self, student: ModelledStudent, done: StudyDay, day: int, repeats: int) -> _Day:
-        count, scale = len(self._drawn), self._scale
+        count = len(self._drawn)
+        scale = self._scale
         recall = student.recall(np.arange(count), day + 1).sum() / max(count, 1)
         minutes = student.seconds(done).sum() / 60
         return _Day(scale * (len(done) - repeats), scale * repeats, scale * minutes, recall)
@@ -203,15 +212,18 @@ class _Trial:
 
 def _in_turn(due: Ints, worth: Floats, room: Floats, today: int, days_off: frozenset[int]) -> Ints:
     """Each day takes the worthiest of the cards due by then. Later days have the average room."""
-    arriving, days = np.argsort(due, kind="stable").tolist()[::-1], due.copy()
+    arriving = np.argsort(due, kind="stable").tolist()[::-1]
+    days = due.copy()
     waiting: list[tuple[float, int]] = []
-    day, spare = today, 0.0
+    day = today
+    spare = 0.0
     while arriving or waiting:
         while arriving and due[arriving[-1]] <= day:
             heapq.heappush(waiting, (-worth[arriving[-1]], arriving.pop()))
         if day not in days_off:
             spare += room[day - today] if day - today < len(room) else max(room.mean(), 1)
             while waiting and (spare >= 0.5 or np.isinf(waiting[0][0])):
-                days[heapq.heappop(waiting)[1]], spare = day, spare - 1
+                days[heapq.heappop(waiting)[1]] = day
+                spare = spare - 1
         day += 1
     return days

@@ -61,7 +61,8 @@ def forecast(
     progress: Progress = no_progress,
 ) -> Forecast:
     """At most `most_cards` are drawn to stand for all."""
-    random, days_off = np.random.default_rng(0), days_in(policy.settings.days_off)
+    random = np.random.default_rng(0)
+    days_off = days_in(policy.settings.days_off)
     study_days = np.array([day for day in range(today, today + days) if day not in days_off], int)
     cards = cards[~cards.suspended]
     unseen = np.flatnonzero(cards.is_new)[: int(new_cards_a_day * len(study_days))]
@@ -75,7 +76,8 @@ def forecast(
 
     # All retentions run as one simulation, each on its own copy of the cards and their presets.
     copy, original = np.divmod(np.arange(len(retentions) * len(drawn)), max(len(drawn), 1))
-    cards, first_day = cards[drawn[original]], first_day[drawn[original]]
+    cards = cards[drawn[original]]
+    first_day = first_day[drawn[original]]
     preset = np.unique(cards.preset, return_inverse=True)[1] * len(retentions) + copy
     note = np.arange(len(cards))
     cards = replace(cards, retention=np.array(retentions)[copy], preset=preset, note=note)

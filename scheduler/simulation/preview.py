@@ -28,7 +28,8 @@ def good_run(
     policy: Policy, predictor: Calibrated, *, today: int, retention: float, days: int
 ) -> Intervals:
     """A row for each of its first `days` of study: its graduation, then its reviews."""
-    cards, card = Cards.unseen(np.zeros(1, np.int64), retention), np.zeros(1, np.int64)
+    cards = Cards.unseen(np.zeros(1, np.int64), retention)
+    card = np.zeros(1, np.int64)
     shown: list[Intervals] = []
 
     class Watched(CardTracker):

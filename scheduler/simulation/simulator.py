@@ -50,8 +50,11 @@ class Simulator:
     def __init__(
         self, student: Student, scheduler: Scheduler, cards: Cards, workload: Workload | None
     ) -> None:
-        self._student, self._scheduler, self._workload = student, scheduler, workload
-        self._cards, self._is_new = cards, cards.is_new.copy()
+        self._student = student
+        self._scheduler = scheduler
+        self._workload = workload
+        self._cards = cards
+        self._is_new = cards.is_new.copy()
         self.due = np.where(cards.is_new | cards.suspended, _NEVER, cards.due)
 
     def study(self, day: int, new: Ints, reviews: Ints | None = None) -> StudyDay:
@@ -68,11 +71,13 @@ class Simulator:
         last = np.where(steps, GOOD, button)
         given = self._choose_days(cards, day, last)
         self._answer(cards, day, last, given)
-        self.due[cards], self._is_new[cards] = day + given, False
+        self.due[cards] = day + given
+        self._is_new[cards] = False
         return StudyDay(cards, is_new, button)
 
     def _choose_days(self, cards: Ints, day: int, button: Ints) -> Ints:
-        intervals, workload = self._scheduler.intervals(cards, day, button), self._workload
+        intervals = self._scheduler.intervals(cards, day, button)
+        workload = self._workload
         if not workload:
             return intervals.days[np.arange(len(cards)), button]
         offered = intervals.buttons(np.full(len(cards), day), self._cards[cards])

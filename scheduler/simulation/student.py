@@ -30,8 +30,10 @@ class ModelledStudent:
         *,
         random: np.random.Generator,
     ) -> None:
-        answers, policy = history.answers, tracker.policy
-        self._tracker, self._random = tracker, random
+        answers = history.answers
+        policy = tracker.policy
+        self._tracker = tracker
+        self._random = random
         self.chances: Floats = np.zeros(0)  # of recall, at the latest `press`
         self._last_button = pick(answers.button, last_rows, GOOD)
         self._passing = policy.grades >= LOWEST_PASS
@@ -45,7 +47,8 @@ class ModelledStudent:
         def seconds(rows: Ints) -> float:
             return float(day_seconds[rows].sum() / max(len(rows), 1))
 
-        new, tests = recent(answers.is_first_sight), recent(answers.is_test)
+        new = recent(answers.is_first_sight)
+        tests = recent(answers.is_test)
         self._first_presses = np.bincount(answers.button[new], minlength=4) + np.array([1, 0, 2, 0])
         self._next_presses = np.tile(_USUAL_PRESSES, (len(BUTTONS), 1))  # [last button, next]
         np.add.at(self._next_presses, (answers.button[tests - 1], answers.button[tests]), 1)

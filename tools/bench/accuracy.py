@@ -28,13 +28,16 @@ BLOCKS = 6
 
 def losses(starts: Path, log: Path) -> list[float]:
     """MemAid, FSRS, and both again cold."""
-    start, history = read_start(starts, log), read_history(read_learner(log), Settings())
-    answers, trends = history.answers, Trends.of(history.answers)
+    start = read_start(starts, log)
+    history = read_history(read_learner(log), Settings())
+    answers = history.answers
+    trends = Trends.of(history.answers)
     tests = np.flatnonzero(answers.is_test)
     tests = tests[answers.interval[history.start_of(tests)] == 0]  # FSRS needs a card's whole log
     scored = []
     for block in np.array_split(tests[np.argsort(answers.id[tests])], BLOCKS)[1:]:
-        past, rows = History.of(answers[answers.id < answers.id[block[0]]]), np.sort(block)
+        past = History.of(answers[answers.id < answers.id[block[0]]])
+        rows = np.sort(block)
         chances = [
             start.trained(past, Settings(), start=start).predict(history, rows, trends),
             fsrs.predict(optimise_on(past, ROLLOVER_HOUR), history)[rows],

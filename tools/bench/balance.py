@@ -25,14 +25,18 @@ from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
 from memaid.scheduler.grades import AGAIN, GOOD
 from memaid.scheduler.intervals.due_day import Calendar, DayRequest, counted_in
 
-DAYS, WARM_UP, NEW_A_WEEK = 200, 40, 70  # the new cards all come on one day, which makes waves
-CHOOSERS, SEEDS = ("nobody", "Anki", "MemAid"), range(3)
+DAYS = 200
+WARM_UP = 40
+NEW_A_WEEK = 70  # they all come on one day, which makes waves
+CHOOSERS = ("nobody", "Anki", "MemAid")
+SEEDS = range(3)
 
 
 def create(path: Path) -> dict[int, int]:
     """Returns a number from 0 for each card id."""
     with closing(Collection(str(path))) as col:
-        preset, basic = col.decks.all_config()[0], col.models.by_name("Basic")
+        preset = col.decks.all_config()[0]
+        basic = col.models.by_name("Basic")
         assert basic
         preset["new"] |= {"delays": [], "ints": [3, 4, 0]}
         preset["lapse"] |= {"delays": [], "leechFails": 99, "mult": 0.3}
@@ -47,10 +51,14 @@ def create(path: Path) -> dict[int, int]:
 
 def study(chooser: str, seed: int) -> tuple[float, float]:
     """Unevenness, and the mean chance of recall at a review."""
-    random, load, reviews, chances = np.random.default_rng(seed), Counter[int](), np.zeros(DAYS), []
+    random = np.random.default_rng(seed)
+    load = Counter[int]()
+    reviews = np.zeros(DAYS)
+    chances = []
     with tempfile.TemporaryDirectory() as folder:
         numbers = create(path := Path(folder, "collection.anki2"))
-        memory, last_day = Fsrs(DEFAULT_PARAMETERS, len(numbers)), np.zeros(len(numbers), np.int64)
+        memory = Fsrs(DEFAULT_PARAMETERS, len(numbers))
+        last_day = np.zeros(len(numbers), np.int64)
         for day in range(DAYS):
             with closing(Collection(str(path))) as col:
                 assert isinstance(col.sched, Scheduler) and col.sched.today == day
@@ -58,10 +66,8 @@ def study(chooser: str, seed: int) -> tuple[float, float]:
                 preset["new"]["perDay"] = 0 if day % 7 else NEW_A_WEEK
                 col.decks.update_config(preset)
                 while queued := col.sched.get_queued_cards().cards:
-                    card, states = (
-                        anki.cards.Card(col, backend_card=queued[0].card),
-                        queued[0].states,
-                    )
+                    card = anki.cards.Card(col, backend_card=queued[0].card)
+                    states = queued[0].states
                     which = np.array([numbers[card.id]])
                     chance = (
                         float(memory.recall(which, day - last_day[which])[0]) if card.reps else 1
@@ -84,7 +90,8 @@ def study(chooser: str, seed: int) -> tuple[float, float]:
                     memory.answer(
                         which, day - last_day[which], np.array([GOOD if passed else AGAIN])
                     )
-                    last_day[which], card.timer_started = day, time.time()
+                    last_day[which] = day
+                    card.timer_started = time.time()
                     rating = CardAnswer.GOOD if passed else CardAnswer.AGAIN
                     col.sched.answer_card(
                         col.sched.build_answer(card=card, states=states, rating=rating)

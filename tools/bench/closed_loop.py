@@ -26,7 +26,8 @@ from memaid.scheduler.simulation.simulator import Simulator
 from bench.schedulers import FIRST_DAY, FsrsScheduler, LearningScheduler, MemAid, Sm2
 from bench.students import HABITS, ActRMemory, FsrsMemory, HabitualStudent, Memory
 
-YEARS, NEW_A_DAY = 4, 5
+YEARS = 4
+NEW_A_DAY = 5
 CARDS = YEARS * 365 * NEW_A_DAY
 MODELS = ("FSRS-6", "ACT-R")
 _FSRS_RETENTIONS = (0.82, 0.855, 0.89, 0.92, 0.95)
@@ -43,17 +44,21 @@ class Result:
 def study(
     memory: Memory, create: Callable[[Cards], LearningScheduler], habit: str, seed: int
 ) -> Result:
-    attendance, cards = (
-        np.random.default_rng(seed + 1).random(YEARS * 365),
-        Cards.unseen(np.arange(CARDS), 0.9),
-    )
-    student, scheduler = HabitualStudent(memory, habit, np.random.default_rng(seed)), create(cards)
+    attendance = np.random.default_rng(seed + 1).random(YEARS * 365)
+    cards = Cards.unseen(np.arange(CARDS), 0.9)
+    student = HabitualStudent(memory, habit, np.random.default_rng(seed))
+    scheduler = create(cards)
     # Anki fuzzes and balances any scheduler's intervals, so all get the same choice of day.
     simulator = Simulator(student, scheduler, cards, Workload(cards, FIRST_DAY, frozenset()))
-    reviews, passes, known, met, seen = np.zeros(YEARS), np.zeros(YEARS), 0.0, 0, 0
+    reviews = np.zeros(YEARS)
+    passes = np.zeros(YEARS)
+    known = 0.0
+    met = 0
+    seen = 0
     for offset, day in enumerate(range(FIRST_DAY, FIRST_DAY + YEARS * 365)):
         if offset % 10 == 0:
-            known, met = known + memory.recall(np.arange(seen), day).sum(), met + seen
+            known = known + memory.recall(np.arange(seen), day).sum()
+            met = met + seen
         if attendance[offset] < 0.1 or 200 <= offset % 365 < 214:
             continue
         scheduler.learn(day)
@@ -70,7 +75,8 @@ def new_memory(model: str, seed: int) -> FsrsMemory | ActRMemory:
 def reviews_at(knowledge: float, sweep: list[Result]) -> float:
     """NaN where no setting of the rival retains that much, or that little."""
     ordered = sorted(sweep, key=lambda result: result.knowledge)
-    x, y = [r.knowledge for r in ordered], np.log([r.reviews for r in ordered])
+    x = [r.knowledge for r in ordered]
+    y = np.log([r.reviews for r in ordered])
     return float(np.exp(np.interp(knowledge, x, y, left=np.nan, right=np.nan)))
 
 

@@ -30,7 +30,8 @@ def pooled(snapshots: Sequence[Snapshot], rows: int, cards: int = 0) -> Snapshot
         snapshot = snapshots[len(parts) % len(snapshots)]
         card = np.searchsorted(snapshot.cards, snapshot.log.card) + total_cards + 1
         parts.append(replace(snapshot.log, card=card))
-        total_rows, total_cards = total_rows + len(card), total_cards + len(snapshot.cards)
+        total_rows = total_rows + len(card)
+        total_cards = total_cards + len(snapshot.cards)
     log = Log.joined(parts)
     log = log[np.argsort(log.card, kind="stable")]
     if cards:
@@ -50,7 +51,8 @@ def build_collection(snapshot: Snapshot, path: Path) -> None:
     log = snapshot.log
     cards, newest, rows = np.unique(log.card[::-1], return_index=True, return_counts=True)
     last = log[::-1][newest]
-    first_day, interval = day_of(int(log.id[0]), ROLLOVER_HOUR), np.maximum(last.interval, 1)
+    first_day = day_of(int(log.id[0]), ROLLOVER_HOUR)
+    interval = np.maximum(last.interval, 1)
     due = days_of(last.id, ROLLOVER_HOUR) - first_day + interval
     with closing(Collection(str(path))) as col:
         basic = col.models.id_for_name("Basic")

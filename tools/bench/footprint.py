@@ -39,7 +39,8 @@ def _milliseconds(anki: Driver, *steps: Callable[[], object]) -> float:
 
 
 def study(anki: Driver, network: str) -> dict[str, float]:
-    reviewer, has_memaid = anki.mw.reviewer, ADDON in sys.modules
+    reviewer = anki.mw.reviewer
+    has_memaid = ADDON in sys.modules
     if has_memaid:
         anki.learnt()
         anki.session.save(anki.session.settings.overridden({"network": network}))

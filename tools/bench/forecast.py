@@ -31,7 +31,8 @@ def backtest(start: Calibrated, history: History) -> tuple[float, Floats, Floats
     answers = history.answers
     days = min(int(np.ptp(answers.day)) // 2, 365)
     today = int(answers.day.max()) + 1 - days
-    past, future = History.of(answers[answers.day < today]), answers[answers.day >= today]
+    past = History.of(answers[answers.day < today])
+    future = answers[answers.day >= today]
     real = np.array([future.is_test.sum(), future.seconds.clip(0, 600).sum() / 60]) / days
 
     ids = np.unique(answers.card)

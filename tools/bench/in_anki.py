@@ -39,7 +39,8 @@ class Stopwatch:
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
-        ticks, timer = [time.perf_counter()], QTimer()
+        ticks = [time.perf_counter()]
+        timer = QTimer()
         timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
         timer.start(5)
         yield
@@ -67,7 +68,8 @@ def _keep_training(anki: Driver) -> None:
 
 
 def daily_use(anki: Driver, url: str, phone_path: str) -> dict[str, float]:
-    watch, mw = Stopwatch(), anki.mw
+    watch = Stopwatch()
+    mw = anki.mw
     marks: Any = sys.modules["marks"]
     watch.results["loading the add-on, ms"] = 1000 * (marks[1] - marks[0])
     with watch.phase("after start-up"):
@@ -83,7 +85,8 @@ def daily_use(anki: Driver, url: str, phone_path: str) -> dict[str, float]:
     mw.moveToState("deckBrowser")
     _rest(anki)
 
-    desktop, phone = Device(anki.col, url), Device(phone_path, url)
+    desktop = Device(anki.col, url)
+    phone = Device(phone_path, url)
     desktop.full_sync(upload=True)
     phone.full_sync(upload=False)
     phone.col.sched.set_due_date(phone.col.find_cards("")[:200], "3")
@@ -99,7 +102,8 @@ def daily_use(anki: Driver, url: str, phone_path: str) -> dict[str, float]:
 
 
 def rescheduling(anki: Driver) -> dict[str, float]:
-    watch, col = Stopwatch(), anki.col
+    watch = Stopwatch()
+    col = anki.col
     anki.learnt()
     with watch.phase("Reschedule, backup and preview"):
         anki.menu("Reschedule")
@@ -206,7 +210,8 @@ def main() -> None:
                 flush=True,
             )
 
-        plain, anki = fresh("plain", large), fresh("memaid", large)
+        plain = fresh("plain", large)
+        anki = fresh("memaid", large)
         shutil.rmtree(plain.addon_folder)
         show("Without MemAid", plain.run(daily_use, url, Path(scratch, "phone-1.anki2")))
         show("With MemAid", anki.run(daily_use, url, Path(scratch, "phone-2.anki2")))

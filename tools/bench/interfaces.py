@@ -40,7 +40,8 @@ Times = Iterator[tuple[str, float]]
 
 def in_anki(anki: Driver, folder: str) -> dict[str, float]:
     anki.learnt()
-    session, times = anki.session, {}
+    session = anki.session
+    times = {}
 
     def timed(name: str, start: Callable[[], object], is_done: Callable[[], object]) -> None:
         began = time.perf_counter()
@@ -97,7 +98,8 @@ def python(collection: Path, cards: list[int]) -> Times:
     yield "Python: the first `learn`", seconds(scheduler.learn)
 
     def study(day: int) -> None:
-        due, at = cards[day :: len(cards) // _A_DAYS_CARDS], now_ms() + day * DAY_MS
+        due = cards[day :: len(cards) // _A_DAYS_CARDS]
+        at = now_ms() + day * DAY_MS
         scheduler.answer(due, at, 3, scheduler.intervals(due, at)[:, 2])
         scheduler.learn()
 

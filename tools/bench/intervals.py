@@ -34,15 +34,19 @@ def crowded_or_collapsed(days: Ints, interval: Ints) -> str:
 
 
 def row_for(start: Calibrated, history: History) -> list[str]:
-    answers, samples = history.answers, HeldSamples(history, Settings(), ROLLOVER_HOUR)
+    answers = history.answers
+    samples = HeldSamples(history, Settings(), ROLLOVER_HOUR)
     (trainer := Trainer([start])).train(samples)
-    model, today = trainer.model(samples), int(answers.day.max()) + 1
-    policy, network = model.policy, model.predictor
+    model = trainer.model(samples)
+    today = int(answers.day.max()) + 1
+    policy = model.policy
+    network = model.predictor
     run = good_run(policy, network, today=today, retention=0.9, days=8)
 
     rows = history.last_rows
     rows = rows[(answers.given[rows] >= 7) & (answers.given[rows] <= 1000)]
-    last, memory = answers[rows], network.remember(history, rows, model.trends)
+    last = answers[rows]
+    memory = network.remember(history, rows, model.trends)
     interval = last.given
     due = replace(last.after(last.grade, interval, last.seconds).on(today), gap=interval)
     ours, strict = (policy.intervals(memory, due, Cards.unseen(rows, r)).days for r in (0.9, 0.95))

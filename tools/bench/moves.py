@@ -32,16 +32,20 @@ from memaid.scheduler.simulation.simulator import Simulator, StudyDay
 from bench.schedulers import FIRST_DAY, FsrsScheduler, LearningScheduler, MemAid
 from bench.students import ActRMemory, FsrsMemory, HabitualStudent, Memory, UnevenMemory
 
-DAYS, NEW_A_DAY = 200, 10
-CARDS, TODAY = DAYS * NEW_A_DAY, FIRST_DAY + DAYS
+DAYS = 200
+NEW_A_DAY = 10
+CARDS = DAYS * NEW_A_DAY
+TODAY = FIRST_DAY + DAYS
 MODELS: dict[str, Callable[[int, np.random.Generator], Any]] = {
     "FSRS-6": FsrsMemory,
     "Uneven cards": UnevenMemory,
     "ACT-R": ActRMemory,
 }
-_LEADS, _WANTED = (21, 60), 0.95
+_LEADS = (21, 60)
+_WANTED = 0.95
 _FSRS_RETENTIONS = (0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
-_MONTH, _CATCHING_UP = 30, 30
+_MONTH = 30
+_CATCHING_UP = 30
 _NOTHING = np.zeros(0, np.int64)
 
 
@@ -100,7 +104,8 @@ def _time(day: StudyDay) -> float:
 
 def exam_row(ours: Course, theirs: Course, lead: int) -> list[float]:
     """Recall without a plan and with it, time over FSRS's for that recall, and the eve's share."""
-    usual, course = copy.deepcopy(ours).until_exam(lead)[0], copy.deepcopy(ours)
+    usual = copy.deepcopy(ours).until_exam(lead)[0]
+    course = copy.deepcopy(ours)
     exam = Exam(0, date.fromordinal(TODAY + lead), _WANTED)
     course.scheduler.online.samples.settings = Settings(exams=(exam,))
     course.cards = replace(course.cards, exams=np.ones(CARDS, np.int64))
@@ -120,8 +125,10 @@ def exam_row(ours: Course, theirs: Course, lead: int) -> list[float]:
 
 def backlog_row(ours: Course) -> list[float]:
     """Mean recall while catching up and at the end: with Postpone, then by due date as in Anki."""
-    back, postponed = TODAY + _MONTH, copy.deepcopy(ours)
-    pace, everything = Pace(np.sum(ours.cards.due <= back) / 10), ours.cards.in_review
+    back = TODAY + _MONTH
+    postponed = copy.deepcopy(ours)
+    pace = Pace(np.sum(ours.cards.due <= back) / 10)
+    everything = ours.cards.in_review
     history = postponed.scheduler.online.samples.history()
     plan = catch_up(
         postponed.tracker(back),
@@ -132,13 +139,17 @@ def backlog_row(ours: Course) -> list[float]:
         pace=pace,
     )
     postponed.move(plan.targets, back)
-    days, times, recall = range(back, back + _CATCHING_UP), [], []
+    days = range(back, back + _CATCHING_UP)
+    times = []
+    recall = []
     simulator = postponed.simulator(back)
     for day in days:
         times.append(_time(simulator.study(day, _NOTHING)))
         recall.append(postponed.recall(day + 1))
 
-    plain, spare, plain_recall = copy.deepcopy(ours), 0.0, []
+    plain = copy.deepcopy(ours)
+    spare = 0.0
+    plain_recall = []
     simulator = plain.simulator(back)
     for day, taken in zip(days, times, strict=True):
         spare += taken
@@ -146,7 +157,8 @@ def backlog_row(ours: Course) -> list[float]:
         due = due[simulator.due[due].argsort(kind="stable")]
         while spare > 0 and len(due):
             count = max(int(spare / 3), 1)
-            spare, due = spare - _time(simulator.study(day, _NOTHING, due[:count])), due[count:]
+            spare = spare - _time(simulator.study(day, _NOTHING, due[:count]))
+            due = due[count:]
         plain_recall.append(plain.recall(day + 1))
     return [float(np.mean(recall)), float(np.mean(plain_recall)), recall[-1], plain_recall[-1]]
 

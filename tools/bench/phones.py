@@ -52,7 +52,8 @@ def drift(start: Calibrated, history: History, cut: float, file: Path) -> Floats
         interval=pick(past.answers.given, rows),
         due=pick(past.answers.day + past.answers.given, rows),
     )
-    samples, trainer = HeldSamples(past, Settings(), ROLLOVER_HOUR), Trainer([start])
+    samples = HeldSamples(past, Settings(), ROLLOVER_HOUR)
+    trainer = Trainer([start])
     trainer.train(samples)
     preset = Preset(0, 0.9, LONGEST_INTERVAL, (1.0,) * 7, (0, 0, 0))
     decks = {str(deck): (deck, preset) for deck in np.unique(cards.deck).tolist()}
@@ -60,14 +61,18 @@ def drift(start: Calibrated, history: History, cut: float, file: Path) -> Floats
         phone_file(trainer.model(samples, today + 1), past, cards, decks=decks, today=today)
     )
 
-    desktop, results = OnlineScheduler(trainer, samples, cards), []
+    desktop = OnlineScheduler(trainer, samples, cards)
+    results = []
     on_phone: dict[int, PhoneCard] = {}
     later = answers[(answers.day >= today) & (answers.day < today + max(DAYS))]
-    later, last_day = later[later.id.argsort()], today
+    later = later[later.id.argsort()]
+    last_day = today
     with running_phone(file) as phone:
         for k in range(len(later)):
             one = later[k : k + 1]
-            which, at, day = ids.searchsorted(one.card), int(one.id[0]), int(one.day[0])
+            which = ids.searchsorted(one.card)
+            at = int(one.id[0])
+            day = int(one.day[0])
             if day > last_day:
                 trainer.train(samples)
                 last_day = day
@@ -92,10 +97,8 @@ def _with_interval(data: dict[str, Any], state: CardState) -> dict[str, Any]:
     count, text = data["memaid"].split(VERSION, 1)
     fields = FIELDS[Calibrated.kind][:7]
     flags = DIGITS[DIGITS.index(text[0]) & ~2 | 2 * int(state.in_review[0])]
-    end, interval = (
-        sum(f.width for f in fields),
-        digits(fields[-1], state.interval).tobytes().decode(),
-    )
+    end = sum(f.width for f in fields)
+    interval = digits(fields[-1], state.interval).tobytes().decode()
     return {
         "memaid": f"{count}{VERSION}{flags}{text[1 : end - len(interval)]}{interval}{text[end:]}"
     }
@@ -103,10 +106,12 @@ def _with_interval(data: dict[str, Any], state: CardState) -> dict[str, Any]:
 
 def main() -> None:
     logs, starts = logs_and_starts(__doc__)
-    medians, times = [], []
+    medians = []
+    times = []
     with tempfile.TemporaryDirectory() as folder:
         for log in logs:
-            history, start = read_history(read_learner(log), Settings()), read_start(starts, log)
+            history = read_history(read_learner(log), Settings())
+            start = read_start(starts, log)
             day, distance, milliseconds = np.vstack(
                 [drift(start, history, cut, Path(folder, "phone.js")) for cut in _CUTS]
             ).T

@@ -55,13 +55,17 @@ class FsrsScheduler:
 
     def __init__(self, cards: Cards, retention: float, true_parameters: list[float] | None) -> None:
         self._model = Fsrs(true_parameters or DEFAULT_PARAMETERS, len(cards))
-        self._retention, self._last_day = retention, np.zeros(len(cards), np.int64)
+        self._retention = retention
+        self._last_day = np.zeros(len(cards), np.int64)
         self._next_optimising = np.inf if true_parameters else FIRST_DAY + 30
-        self._log, self._rows, self._reviewed = [EMPTY_LOG], 0, np.zeros(len(cards), bool)
+        self._log = [EMPTY_LOG]
+        self._rows = 0
+        self._reviewed = np.zeros(len(cards), bool)
 
     def rescheduled(self, retention: float) -> Ints:
         """Changes the retention, and gives each card's new due day."""
-        self._retention, cards = retention, np.arange(len(self._last_day))
+        self._retention = retention
+        cards = np.arange(len(self._last_day))
         due: Ints = self._last_day + np.rint(self._model.days_until(cards, retention)).clip(
             1, LONGEST_INTERVAL
         ).astype(np.int64)
@@ -81,25 +85,29 @@ class FsrsScheduler:
 
     def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
         self._model.answer(cards, day - self._last_day[cards], button)
-        ids, zero = _noon(day) + self._rows + np.arange(len(cards)), 0 * cards
+        ids = _noon(day) + self._rows + np.arange(len(cards))
+        zero = 0 * cards
         kind = np.where(self._reviewed[cards], REVIEW, LEARNING)
         self._log.append(Log(ids, cards, button + 1, given, zero, zero + 2500, zero, kind))
         self._reviewed[cards] |= given > 0
-        self._last_day[cards], self._rows = day, self._rows + len(cards)
+        self._last_day[cards] = day
+        self._rows = self._rows + len(cards)
 
 
 class Sm2:
     """Anki's SM-2 with its default options, and an interval modifier."""
 
     def __init__(self, cards: Cards, modifier: float) -> None:
-        self._modifier, self._ease = modifier, np.full(len(cards), 2.5)
+        self._modifier = modifier
+        self._ease = np.full(len(cards), 2.5)
         self._interval, self._last_day = np.zeros((2, len(cards)), np.int64)  # 0 outside review
 
     def learn(self, day: int) -> None:
         """SM-2 learns nothing."""
 
     def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
-        old, ease = self._interval[cards], self._ease[cards]
+        old = self._interval[cards]
+        ease = self._ease[cards]
         late = np.maximum(day - self._last_day[cards] - old, 0)
         hard = np.maximum(np.rint(old * 1.2 * self._modifier), old + 1)
         good = np.maximum(np.rint((old + late / 2) * ease * self._modifier), hard + 1)
@@ -111,4 +119,5 @@ class Sm2:
     def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
         change = np.array([-0.2, -0.15, 0, 0.15])[button] * (self._interval[cards] > 0)
         self._ease[cards] = np.maximum(self._ease[cards] + change, 1.3)
-        self._interval[cards], self._last_day[cards] = given, day
+        self._interval[cards] = given
+        self._last_day[cards] = day

@@ -72,7 +72,8 @@ def measure(path: Path) -> str:
             profile.follow(col, Settings())
             profile.train()
 
-        first, update = [], []
+        first = []
+        update = []
         for run in range(3):
             database(col).execute("delete from revlog where id >= ?", int(latest[0, 0]))
             profile = Profile(ProfileFiles(path.with_name(f"{path.stem}-{run}"), print))
@@ -101,7 +102,8 @@ def measure(path: Path) -> str:
 
 def long_card(path: Path) -> str:
     """One card that has been answered every day for years."""
-    random, days = np.random.default_rng(0), np.arange(_LONG_HISTORY, 0, -1)
+    random = np.random.default_rng(0)
+    days = np.arange(_LONG_HISTORY, 0, -1)
     buttons = random.choice([1, 3], len(days), p=[0.1, 0.9]).tolist()
     times = (now_ms() - days * DAY_MS).tolist()
     rows = [(at, 1, it, 1, 1, 2500, 5000, REVIEW) for at, it in zip(times, buttons, strict=True)]

@@ -27,9 +27,11 @@ class FsrsMemory:
 
     def __init__(self, cards: int, random: np.random.Generator) -> None:
         parameters = np.array(DEFAULT_PARAMETERS) * random.lognormal(0, 0.15, 21)
-        parameters[15], parameters[20] = min(parameters[15], 1), max(parameters[20], 0.1)
+        parameters[15] = min(parameters[15], 1)
+        parameters[20] = max(parameters[20], 0.1)
         self.model = Fsrs(parameters.tolist(), cards)
-        self._last_day, self._pace = np.zeros(cards, np.int64), np.ones(cards)
+        self._last_day = np.zeros(cards, np.int64)
+        self._pace = np.ones(cards)
 
     def recall(self, cards: Ints, day: int) -> Floats:
         return self.model.recall(cards, (day - self._last_day[cards]) * self._pace[cards])
@@ -51,8 +53,11 @@ class ActRMemory:
     """ACT-R with a spacing effect: each answer leaves a trace that fades by a power law, and
     fades faster the stronger the memory was then. Cards differ in a way that no scheduler sees."""
 
-    _LEAST_DECAY, _DECAY_SCALE, _NOISE = 0.177, 0.217, 0.255
-    _SECONDS_A_DAY, _SECONDS_A_STEP = 2160, 60  # time between sessions counts for less
+    _LEAST_DECAY = 0.177
+    _DECAY_SCALE = 0.217
+    _NOISE = 0.255
+    _SECONDS_A_DAY = 2160  # time between sessions counts for less
+    _SECONDS_A_STEP = 60
 
     def __init__(self, cards: int, random: np.random.Generator) -> None:
         self._threshold = random.normal(-1.4, 0.15, cards)
@@ -78,13 +83,16 @@ class ActRMemory:
             self._day, self._decay = (np.hstack([a, 0 * a]) for a in (self._day, self._decay))
         decay = self._LEAST_DECAY + self._DECAY_SCALE * self._strength(cards, day)
         trace = cards, self._traces[cards]
-        self._day[trace], self._decay[trace] = day, decay
+        self._day[trace] = day
+        self._decay[trace] = decay
         self._traces[cards] += 1
 
 
 class HabitualStudent:
     def __init__(self, memory: Memory, habit: str, random: np.random.Generator) -> None:
-        self.memory, self._passes, self._random = memory, HABITS[habit], random
+        self.memory = memory
+        self._passes = HABITS[habit]
+        self._random = random
 
     def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
         chance = np.where(is_new, KNOWN_AT_FIRST_SIGHT, self.memory.recall(cards, day))

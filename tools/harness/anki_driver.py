@@ -19,7 +19,8 @@ _LABELS = "[...document.querySelectorAll('button[data-ease] .nobold')].map(e => 
 
 class Driver:
     def __init__(self, mw: Any, addon: str) -> None:
-        self.mw, self._addon = mw, addon
+        self.mw = mw
+        self._addon = addon
 
     @property
     def col(self) -> Any:

@@ -64,8 +64,10 @@ class Phone:
         return states, json.loads(self._node.stdout.readline())
 
     def press(self, card: PhoneCard, shown: Shown, button: int) -> None:
-        card.kind, card.data = card.kinds_after()[button], shown.data[button]
-        card.answers, card.interval = card.answers + 1, shown.days[button] or card.interval
+        card.kind = card.kinds_after()[button]
+        card.data = shown.data[button]
+        card.answers = card.answers + 1
+        card.interval = shown.days[button] or card.interval
 
 
 def _state(kind: str, interval: int) -> dict[str, Any]:

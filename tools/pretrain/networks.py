@@ -21,7 +21,10 @@ from memaid.scheduler.networks.calibrated.likelihood import (
 from memaid.scheduler.networks.calibrated.network import Calibrated
 from memaid.scheduler.settings import Settings
 
-STEPS, RATE, DECAY, NOISE = 2000, 0.008, 0.05, 0.2
+STEPS = 2000
+RATE = 0.008
+DECAY = 0.05
+NOISE = 0.2
 BATCH_CARDS = 250
 PRIOR_WEIGHT = 100.0  # per batch, in answers
 ORDER_WEIGHT = 300.0  # likewise
@@ -65,7 +68,8 @@ def pretrain_calibrated(snapshots: Sequence[Snapshot], seed: int = 0) -> Calibra
 def _examples(snapshot: Snapshot, random: np.random.Generator) -> tuple[Examples, Examples]:
     """A learner's real cards, and imagined ones for the growth prior."""
     # A tenth of the cards lose the start of their log, as cards in real collections do.
-    log, keep = snapshot.log, np.ones(len(snapshot.log), bool)
+    log = snapshot.log
+    keep = np.ones(len(snapshot.log), bool)
     for card in random.choice(snapshot.cards, len(snapshot.cards) // 10, replace=False):
         rows = np.flatnonzero(log.card == card)
         reviews = rows[:-1][(log.kind[rows[:-1]] == REVIEW) & (log.last_interval[rows[:-1]] > 0)]

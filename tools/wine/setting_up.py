@@ -38,7 +38,8 @@ def set_up(sandbox: Sandbox) -> None:
 
 
 def _install_wine(sandbox: Sandbox) -> None:
-    folder, as_root = sandbox.cache / "debian", ["sudo"] if os.geteuid() else []
+    folder = sandbox.cache / "debian"
+    as_root = ["sudo"] if os.geteuid() else []
     ask_apt = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
     mirror = subprocess.check_output(ask_apt, text=True).split()[:1]  # else debootstrap's own
     options = ["--variant=minbase", "--include=wine,wine64,tzdata", "--force-check-gpg"]

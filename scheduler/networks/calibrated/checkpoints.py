@@ -33,10 +33,8 @@ class Checkpoints:
     def replay(self, history: History, row: int, trends: Trends) -> Memory:
         """The memory just after that row."""
         answers = history.answers[int(history.start_of(np.array(row))) : row + 1]
-        inputs, memory = (
-            Inputs.at(answers, answers.grade, trends),
-            np.zeros((1, MEMBERS * MEMBER_WIDTH)),
-        )
+        inputs = Inputs.at(answers, answers.grade, trends)
+        memory = np.zeros((1, MEMBERS * MEMBER_WIDTH))
         if len(inputs) < BLOCK:
             return self._after(memory, inputs)
         so_far = sha1(inputs.inherited[:1].tobytes(), usedforsecurity=False)

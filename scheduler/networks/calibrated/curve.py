@@ -9,7 +9,9 @@ import numpy as np
 from ...table import Floats
 
 FLATTEST = 0.03  # the least decay of a power curve; the growth prior stops a mixture levelling off
-SPREAD, SPREAD_OFFSET = 20.0, 9.0  # the second curve is e^-9 to e^11 times as strong as the first
+# The second curve is e^-9 to e^11 times as strong as the first.
+SPREAD = 20.0
+SPREAD_OFFSET = 9.0
 _LN_ANCHOR = -math.log(0.9)  # a power curve passes 90% at its strength
 
 

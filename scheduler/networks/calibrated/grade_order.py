@@ -24,16 +24,20 @@ def order_loss_and_gradients(
     weights: Weights, batch: Inputs, run: Pass, random: np.random.Generator, *, weight: float
 ) -> tuple[float, Weights]:
     """`run` is the forward pass over `batch`. What it knew before each answer is taken as given."""
-    precision, passed = batch.scaled.dtype, np.flatnonzero(batch.scaled[:, COLUMN["failed"]] == 0)
+    precision = batch.scaled.dtype
+    passed = np.flatnonzero(batch.scaled[:, COLUMN["failed"]] == 0)
     rows = random.choice(passed if len(passed) else len(batch), _ANSWERS)
     shifted = random.integers(0, 2, _ANSWERS) * random.normal(0, _GAP_SPREAD, _ANSWERS)
     gap = np.minimum(np.ceil(batch.gap[rows] * np.exp(shifted)), 10_000)
     delay = (10 * np.maximum(gap, 10)) ** random.random(_ANSWERS)
 
-    rows, gap, delay = np.tile(rows, 3), *(np.tile(c, 3).astype(precision) for c in (gap, delay))
+    rows = np.tile(rows, 3)
+    gap = np.tile(gap, 3).astype(precision)
+    delay = np.tile(delay, 3).astype(precision)
     passing = np.repeat(np.arange(3), _ANSWERS)  # Hard, Good, Easy
     inputs = np.ascontiguousarray(batch.scaled[rows].T)
-    inputs[COLUMN["hard"]], inputs[COLUMN["easy"]] = passing == 0, passing == 2
+    inputs[COLUMN["hard"]] = passing == 0
+    inputs[COLUMN["easy"]] = passing == 2
     inputs[COLUMN["grade_share"]] = batch.pass_shares[rows, passing]
     inputs[COLUMN["elapsed"]] = scaled_gap(gap)
     hidden, strength = run.before(rows)
@@ -46,7 +50,8 @@ def order_loss_and_gradients(
     pull = np.pad((shortfall > 0).astype(precision), ((0, 0), (1, 1), (0, 0)))
     d_recall = np.diff(pull, axis=1) * (1 - 2 * _SURE) / (chance * (1 - chance))
     d_recall = weight / _ANSWERS * d_recall.reshape(MEMBERS, -1)
-    d_strength, d_shape = d_recall * by_strength, d_recall[:, None] * by_shape
+    d_strength = d_recall * by_strength
+    d_shape = d_recall[:, None] * by_shape
     gradients = backward(
         weights, inputs, gap, step, once, d_strength, d_shape, np.ones_like(hidden)
     )

@@ -28,9 +28,11 @@ _GROWTH_PER_GRADE = 1.5
 _LEAST_GROWTH_POWER = 0.35  # of the most growth
 # A curve can level off just above 90%, which a test at one delay would hardly notice. So the
 # ceiling is a whole power curve, tested at up to ten times the longest interval.
-_CEILING_DECAY, _CEILING_REACH = 0.2, 10.0
+_CEILING_DECAY = 0.2
+_CEILING_REACH = 10.0
 # The longer the gap, the less the logs say, so an answer weighs more: once more for each 30 days.
-_DAYS_PER_WEIGHT, _HEAVIEST_GAP = 30, 600
+_DAYS_PER_WEIGHT = 30
+_HEAVIEST_GAP = 600
 
 
 def most_growth(gap: Floats) -> Floats:

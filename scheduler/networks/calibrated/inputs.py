@@ -41,11 +41,9 @@ class Inputs(Table):
 
     @classmethod
     def at(cls, state: CardState, grade: Ints, trends: Trends) -> Inputs:
-        learner, is_review, failed = (
-            trends.at(state),
-            state.gap > 0,
-            grade < LOWEST_PASS,
-        )
+        learner = trends.at(state)
+        is_review = state.gap > 0
+        failed = grade < LOWEST_PASS
         overall, recent, in_deck = _logit(
             np.array([learner.overall, learner.recent, learner.in_deck])
         )

@@ -55,7 +55,8 @@ class Examples:
         """`weight` is that of each answer in the history as a test, [answer, member]."""
         start = np.cumsum(cards.length) - cards.length
         rows = ranges(cards.start, cards.length)
-        answers, following = history.answers[rows], (rows + 1) % len(history.answers)
+        answers = history.answers[rows]
+        following = (rows + 1) % len(history.answers)
         passed = history.answers.passed[following]
         tested = Rows.of(
             Inputs.at(answers, answers.grade, trends),
@@ -80,7 +81,8 @@ def instructive_cards(history: History) -> Spans:
     tested = np.flatnonzero(history.answers.is_test) - 1
     start = history.start_of(tested)
     early = tested - start < LONGEST_HISTORY
-    tested, start = tested[early], start[early]
+    tested = tested[early]
+    start = start[early]
     last = start != np.append(start[1:], -1)[: len(start)]
     return Spans(start[last], (tested + 1 - start)[last])
 
@@ -100,7 +102,8 @@ def loss_and_gradients(
     learner-wide inputs, which would otherwise name the few learners of pre-training.
     """
     packing = Packing.of(cards.start, cards.length)
-    batch, precision = rows[packing.rows], rows.scaled.dtype
+    batch = rows[packing.rows]
+    precision = rows.scaled.dtype
     by_card = (MEMBERS, batch.scaled.shape[1], len(cards))
 
     def dropped(shape: tuple[int, ...]) -> Floats:
@@ -124,7 +127,8 @@ def loss_and_gradients(
         batch.weight.T * (_divergence(level, chance) + _divergence(1 - level, 1 - chance))
     )
     d_recall = batch.weight.T * (chance - level) / (chance * (1 - chance)) * (1 - 2 * SURE)
-    d_strength, d_shape = d_recall * by_strength, d_recall[:, None] * by_shape
+    d_strength = d_recall * by_strength
+    d_shape = d_recall[:, None] * by_shape
     gradients = backward(
         weights, inputs, batch.gap, packing.steps, run, d_strength, d_shape, dropout
     )

@@ -25,7 +25,8 @@ class Calibrated(Network):
     curve_width = recurrence.MEMBERS * replay.CURVE_WIDTH
     reads_trends = True
     answers_per_batch = 30
-    latest_per_update, drawn_per_update = 3000, 40_000  # it is checked on the latest reviews
+    latest_per_update = 3000  # it is checked on the latest reviews
+    drawn_per_update = 40_000
     layout: ClassVar[dict[str, Any]] = {
         "inputs": [{"name": name, "scaling": scaling} for name, scaling in SCALING.items()],
         "layers": [

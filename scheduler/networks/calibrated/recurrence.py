@@ -24,11 +24,16 @@ from ...table import Floats, Ints
 from ..adam import Weights
 from .inputs import SCALING
 
-MEMBERS, UNITS = 4, 12
+MEMBERS = 4
+UNITS = 12
 GATES = 2 * UNITS
-TERMS, SHAPE = 3, 4  # outputs: the terms of the strength, then the shape of the curve
-MOST_KEPT, MOST_EARNED, MOST_FRESH = 2.0, 20.0, 100.0
-WEAKEST, STRONGEST = 0.001, 100_000.0
+TERMS = 3  # the first outputs: the terms of the strength
+SHAPE = 4  # the others: the shape of the curve
+MOST_KEPT = 2.0
+MOST_EARNED = 20.0
+MOST_FRESH = 100.0
+WEAKEST = 0.001
+STRONGEST = 100_000.0
 
 SHAPES: dict[str, tuple[int, ...]] = {
     "input": (MEMBERS, GATES + TERMS + SHAPE, len(SCALING)),
@@ -86,15 +91,23 @@ def forward(
 ) -> Pass:
     """`hidden` and `strength` are those before each card's first answer."""
     drive = weights["input"] @ inputs + weights["bias"]
-    to_gates, to_terms, limit = drive[:, :GATES], drive[:, GATES:-SHAPE], MOST_EARNED * gap
-    recurrent, output = weights["recurrent"], weights["output"][:, :TERMS]
-    strength, all_seen, strengths, kept = strength[:, None], [], [], []
+    to_gates = drive[:, :GATES]
+    to_terms = drive[:, GATES:-SHAPE]
+    limit = MOST_EARNED * gap
+    recurrent = weights["recurrent"]
+    output = weights["output"][:, :TERMS]
+    strength = strength[:, None]
+    all_seen = []
+    strengths = []
+    kept = []
     # numpy converts a plain number afresh for each operation, which costs as much as one card's.
     half, floor, three, most_kept, most_fresh, weakest, strongest = _constants(drive.dtype)
     for now in steps:
         if (cards := now.stop - now.start) < hidden.shape[2]:
-            hidden, strength = hidden[:, :, :cards], strength[:, :, :cards]
-        last, scaled = strength, np.log(strength + floor) / three
+            hidden = hidden[:, :, :cards]
+            strength = strength[:, :, :cards]
+        last = strength
+        scaled = np.log(strength + floor) / three
         before = np.concatenate([hidden, scaled], axis=1)
         gates = recurrent @ before
         gates += to_gates[:, :, now]
@@ -133,8 +146,11 @@ def backward(
         np.concatenate(s, axis=2) for s in zip(*run.steps, strict=True)
     )
     limits = np.empty_like(shares)
-    limits[:, :1], limits[:, 1], limits[:, 2] = MOST_KEPT * last, MOST_EARNED * gap, MOST_FRESH
-    keep, candidate = 0.5 + 0.5 * gates[:, :UNITS], gates[:, UNITS:]
+    limits[:, :1] = MOST_KEPT * last
+    limits[:, 1] = MOST_EARNED * gap
+    limits[:, 2] = MOST_FRESH
+    keep = 0.5 + 0.5 * gates[:, :UNITS]
+    candidate = gates[:, UNITS:]
     hidden_by_keep = (fed_back[:, :UNITS] - candidate) * _squash_slope(keep)
     hidden_by_candidate = (1 - keep) * (1 - candidate * candidate)
     unclipped = run.strength < STRONGEST
@@ -142,10 +158,8 @@ def backward(
     strength_by_last = MOST_KEPT * shares[:, 0] * unclipped
     fed_by_last = 1 / (3 * (last[:, 0] + 0.1))
 
-    from_terms, from_gates = (
-        _transposed(weights["output"][:, :TERMS]),
-        _transposed(weights["recurrent"]),
-    )
+    from_terms = _transposed(weights["output"][:, :TERMS])
+    from_gates = _transposed(weights["recurrent"])
     later_hidden = np.zeros((MEMBERS, UNITS, steps[0].stop), inputs.dtype)
     later_strength = np.zeros((MEMBERS, steps[0].stop), inputs.dtype)
     for now in reversed(steps):

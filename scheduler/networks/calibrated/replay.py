@@ -67,7 +67,8 @@ def curve_of(memory: Memory) -> Floats:
 
 def predict(weights: Weights, history: History, rows: Ints, trends: Trends) -> Floats:
     """Each member's chance of recall at these answers, from its curve at the answer before."""
-    weights, chances = single_precision(weights), np.empty((MEMBERS, len(rows)))
+    weights = single_precision(weights)
+    chances = np.empty((MEMBERS, len(rows)))
     for first in range(0, len(rows), _ANSWERS_AT_ONCE):
         part = rows[first : first + _ANSWERS_AT_ONCE]
         memory = replay(weights, history, part - 1, trends)

@@ -19,11 +19,13 @@ from .replay import predict
 FEWEST_TESTS = 50
 _PULL = 60.0  # toward the starting weights, against the summed loss of all tests
 _OLDEST_WEIGHT = 0.7  # the newest answer weighs one more than this
-_PRIOR_WEIGHT, _PRIOR_FADE = 0.1, 20_000  # against the real answers; halved at this many tests
+_PRIOR_WEIGHT = 0.1  # against the real answers
+_PRIOR_FADE = 20_000  # the weight is halved at this many tests
 _ORDER_WEIGHT = 0.3  # against the real answers
 _FLOOR_UNTIL = 60  # days; some people's memories do level off, and must be free to say so
 _BATCH_ANSWERS = 1500
-_RECENT_SHARE, _MOST_RECENT = 0.6, 1500
+_RECENT_SHARE = 0.6
+_MOST_RECENT = 1500
 
 
 @dataclass(frozen=True)
