@@ -11,7 +11,7 @@ export default [
     languageOptions: { globals: globals("document", "location", "MutationObserver", "setTimeout", "window") },
   },
   {
-    files: ["phones/script.js"],
+    files: ["phones/*.js"],
     languageOptions: { ecmaVersion: 2020, sourceType: "script", globals: globals("TextEncoder") },
     rules: {
       eqeqeq: "error",

@@ -13,6 +13,7 @@ from ..scheduler.history.log import Snapshot
 from ..scheduler.history.reading import read_history
 from ..scheduler.intervals.due_day import Calendar, days_in
 from ..scheduler.intervals.intervals import Intervals
+from ..scheduler.intervals.policy import Outcome
 from ..scheduler.model import Model
 from .cards import HOME_DUE, day_zero, read_card
 from .marker import Note
@@ -28,9 +29,13 @@ class Decision:
     card: Cards
     history: History
     now: CardsToday
-    intervals: Intervals
+    outcome: Outcome
     days: list[int]  # as the buttons show them
     notes: list[Note]  # for each button
+
+    @property
+    def intervals(self) -> Intervals:
+        return self.outcome.intervals
 
 
 def read_card_history(
@@ -46,7 +51,7 @@ def read_card_history(
 
 def decide(col: Collection, card_id: int, model: Model) -> Decision:
     card, history, now = read_card_history(col, card_id, model)
-    intervals = model.intervals(card, history, now)
+    outcome = model.outcome(card, history, now)
     today = int(now.state.day[0])
 
     home = int(card.deck[0])
@@ -67,7 +72,7 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
         *(zero, int(card.note[0]), card_id),
     )
     calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(model.settings.days_off))
-    (buttons,) = intervals.buttons(now.state.day, card)
+    (buttons,) = outcome.intervals.buttons(now.state.day, card)
     days = calendar.choose_for_buttons(buttons, siblings)
     paces = int(card.pace[0]), int(model.policy.pace(card.retention)[0])
     earlier_uncut = int(card.uncut[0])
@@ -75,4 +80,4 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
         # Its first log row will name the interval that a move cut, and not the one that it had.
         earlier_uncut = int(now.state.interval[0])
     notes = [Note(*paces, earlier_uncut, uncut) for uncut in buttons.uncut]
-    return Decision(card, history, now, intervals, days, notes)
+    return Decision(card, history, now, outcome, days, notes)

@@ -10,8 +10,8 @@ from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history.cards import USUAL_PACE, Cards
-from ..scheduler.intervals.calibrated_policy import retention_scale
+from ..scheduler.history.cards import Cards
+from ..scheduler.intervals.pace import pace_of
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
@@ -57,7 +57,7 @@ def day_zero(col: Collection, today: int) -> int:
 
 @cache
 def _pace_at(retention: float) -> int:
-    return round(USUAL_PACE * float(retention_scale(np.array(retention))))
+    return int(pace_of(np.array(retention)))
 
 
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:

@@ -28,6 +28,15 @@ _OWN_KEYS = (_KEY, _PACES_KEY, _UNCUT_KEY, _MOVE_KEY)
 # Anki refuses an answer whose custom data exceeds 100 bytes, which all add-ons share.
 _MOST_BYTES = 100
 COUNTS = 256  # a phone knows a card's count of answers only up to a multiple of this
+FOR_SCRIPT = {
+    "key": _KEY,
+    "paces_key": _PACES_KEY,
+    "uncut_key": _UNCUT_KEY,
+    "own_keys": _OWN_KEYS,
+    "most_bytes": _MOST_BYTES,
+    "counts": COUNTS,
+    "usual_pace": USUAL_PACE,
+}
 _CUSTOM_DATA = "iif(json_valid(data), data ->> '$.cd', null)"
 _MARKER = f"{_CUSTOM_DATA} ->> '$.{_KEY}'"
 _IS_CURRENT = f"cast({_MARKER} as integer) % {COUNTS} is reps % {COUNTS}"

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
@@ -16,14 +14,12 @@ from ..collection import marker
 from ..collection.presets import Preset
 from ..scheduler import grades
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.history import cards as cards_module
-from ..scheduler.history import days
 from ..scheduler.history.answers import History
 from ..scheduler.history.card_state import CardState
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.trends import Trends
-from ..scheduler.intervals import calibrated_policy, due_day, limits, policy
-from ..scheduler.intervals import exams as exam_rule
+from ..scheduler.intervals import due_day
+from ..scheduler.intervals.policy import Policy
 from ..scheduler.model import Model
 from ..scheduler.networks import classic
 from ..scheduler.networks.calibrated import curve, recurrence
@@ -35,11 +31,24 @@ LIFETIME = 60  # days
 LARGEST_FILE = 1_950_000  # bytes
 _LOAD_DAYS = 400
 # Read at once, because an update replaces the file under the modules that it must match.
-_SCRIPT = Path(__file__).with_name("script.js").read_text(encoding="utf-8")
-_MIRRORED = (
-    *(grades, days, cards_module, classic, curve, recurrence),
-    *(limits, policy, calibrated_policy, exam_rule, due_day, marker, state_text),
+_SCRIPT = "".join(
+    Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("rule.js", "script.js")
 )
+# The numbers in each network's formulas, other than its weights.
+_LAYERS = {
+    "classic": {"ranges": classic.RANGES, "longest": classic.LONGEST},
+    "calibrated": {
+        "units": recurrence.UNITS,
+        "most_kept": recurrence.MOST_KEPT,
+        "most_earned": recurrence.MOST_EARNED,
+        "most_fresh": recurrence.MOST_FRESH,
+        "weakest": recurrence.WEAKEST,
+        "strongest": recurrence.STRONGEST,
+        "flattest": curve.FLATTEST,
+        "spread": curve.SPREAD,
+        "spread_offset": curve.SPREAD_OFFSET,
+    },
+}
 
 
 def phone_file(
@@ -62,17 +71,18 @@ def phone_file(
     trends = [_trend_inputs(model.trends, deck_ids, day) for day in (today, today + 1)]
     paces = model.policy.pace(np.array([preset.retention for _, preset in decks.values()]))
     content = {
-        "constants": _constants(),
+        **rule_for_script(model.policy),
+        "choice": asdict(due_day.CHOICE),
+        "marker": marker.FOR_SCRIPT,
+        "encoding": state_text.for_script(network),
         "day": today,
         "expires": today + LIFETIME,
         "epochDay": date(1970, 1, 1).toordinal(),
         "rolloverHour": model.rollover_hour,
         "network": network.kind,
-        "kin": state_text.kin_of(network),
+        "layer": _LAYERS[network.kind],
         "weights": {name: array.round(5) for name, array in network.weights.items()},
         "level": network.level,
-        "grades": model.policy.grades,
-        "factors": model.policy.factors,
         "daysOff": sorted(day for day in due_day.days_in(model.settings.days_off) if day >= today),
         "trends": [overall for overall, _ in trends],
         "loads": [_load(cards[cards.preset == preset], today) for preset in presets],
@@ -96,16 +106,25 @@ def phone_file(
             ]
             for k, (name, (_, preset)) in enumerate(decks.items())
         ],
-        "fields": state_text.FIELDS[network.kind],
-        "rowWidth": state_text.KEY_WIDTH
-        + state_text.PACE_WIDTH
-        + sum(f.width for f in state_text.FIELDS[network.kind]),
     }
-    room = (LARGEST_FILE - len(_text(content))) // cast(int, content["rowWidth"])
+    room = (LARGEST_FILE - len(_text(content))) // state_text.row_width(network)
     return _text(
         content
         | {"table": _table(model, history, cards, today=today, room=room, progress=progress)},
     )
+
+
+def rule_for_script(policy: Policy) -> dict[str, object]:
+    """The arguments of `memaidRule` in rule.js."""
+    grading = policy.grading
+    return {
+        "rule": asdict(policy.rule),
+        "grading": {
+            "grades": grading.grades.tolist(),
+            "factors": grading.factors.tolist(),
+            "passing": grading.passing.tolist(),
+        },
+    }
 
 
 def _text(content: Mapping[str, object]) -> str:
@@ -114,14 +133,6 @@ def _text(content: Mapping[str, object]) -> str:
     return (
         f"globalThis.memaidPhone = (() => {{\n{_SCRIPT}\nreturn memaidScheduler({data});\n}})();\n"
     )
-
-
-def _constants() -> dict[str, object]:
-    """Those that the script names as `C.NAME`, from the modules that it repeats."""
-    known = {
-        name.lstrip("_"): value for module in _MIRRORED for name, value in vars(module).items()
-    }
-    return {name: known[name] for name in sorted(set(re.findall(r"\bC\.([A-Z_]+)", _SCRIPT)))}
 
 
 def _trend_inputs(trends: Trends, decks: Ints, day: int) -> tuple[dict[str, object], Floats]:

@@ -56,6 +56,22 @@ def kin_of(network: Network) -> int:
     return (network.record.start or network.checksum) % KINS
 
 
+def row_width(network: Network) -> int:
+    return KEY_WIDTH + PACE_WIDTH + sum(field.width for field in FIELDS[network.kind])
+
+
+def for_script(network: Network) -> dict[str, object]:
+    return {
+        "digits": DIGITS,
+        "version": VERSION,
+        "key_width": KEY_WIDTH,
+        "pace_width": PACE_WIDTH,
+        "row_width": row_width(network),
+        "fields": FIELDS[network.kind],
+        "kin": kin_of(network),
+    }
+
+
 def table_rows(
     network: Network, *, cards: Cards, state: CardState, slowness: Floats, memory: Memory
 ) -> Ints:

@@ -65,6 +65,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
+def in_days(days: float) -> str:
+    return counted(round(days), "day")
+
+
+def chance(share: float) -> str:
+    """Never 100%, which no prediction is."""
+    return f"{share:.0%}" if share < 0.995 else "over 99%"
+
+
 def rough(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
 

@@ -3,87 +3,52 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import date
 
 import numpy as np
 
 from ..collection.answering import Decision
 from ..scheduler.grades import BUTTONS, GOOD
-from ..scheduler.intervals.calibrated_policy import usual_interval
-from ..scheduler.intervals.limits import Limits
+from ..scheduler.intervals.calibrated_rule import Working
 from ..scheduler.model import Model
-from ..scheduler.settings import Settings
 from ..scheduler.table import Floats
-from .blocks import Block, chart, counted, note, series, table, verdict
+from .blocks import Block, chance, chart, in_days, note, paragraph, percent, series, table, verdict
+from .card_reason import reason
 
 
 def explain(decision: Decision, model: Model, steps: Sequence[str | None]) -> list[Block]:
     """`steps` has the label of each button that is a learning step, and None for the others."""
-    limits = model.policy.limits(decision.now.state, decision.card)
-    blocks = [verdict(_reason(decision, model, limits, steps)), note(_standing(decision, model))]
-    blocks += _steps(decision, model, limits, steps)
+    recall = _recall_when_due(decision, model)
+    blocks = [verdict(_result(decision, recall[GOOD], steps[GOOD]))]
+    if not steps[GOOD]:
+        blocks += map(paragraph, reason(decision, model.policy))
+    blocks += [note(_standing(decision, model)), *_working(decision, recall, steps)]
     return [*blocks, _curve(decision, model)] if decision.now.last_rows[0] >= 0 else blocks
 
 
-def _days(days: float) -> str:
-    return counted(round(days), "day")
+def _recall_when_due(decision: Decision, model: Model) -> Floats:
+    """After each button, on the day that it shows."""
+    each = np.zeros(len(BUTTONS), np.int64)
+    network = model.predictor
+    memory = network.remember(decision.history, decision.now.last_rows, model.trends)[each]
+    after = network.answer(memory, decision.now.state[each], model.policy.grades, model.trends)
+    return network.recall(after, np.array(decision.days))
 
 
-def _reason(decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]) -> str:
-    state = decision.now.state
-    aim = f"{100 * decision.card.retention[0]:g}%"
-    if steps[GOOD] and state.in_review[0]:
+def _result(decision: Decision, recall: float, step: str | None) -> str:
+    if step and decision.now.state.in_review[0]:
         return "This deck only previews the card, so no answer here changes its interval."
-    if steps[GOOD]:
-        return f"Good gives {steps[GOOD]}, because that is the card's next learning step."
-    days = decision.intervals.days[0, GOOD]
-    had = int(state.interval[0])
-    gap = int(state.gap[0])
-    if uncut := decision.intervals.uncut[0, GOOD]:
-        because = (
-            f"with its usual {_days(uncut)} you would fall short of your aim on the day of an exam"
-        )
-    elif days >= decision.card.maximum[0]:
-        because = f"the deck's maximum interval is {_days(days)}"
-    elif not state.in_review[0] and days <= decision.card.steps[0, int(had > 0)]:
-        because = "a card graduates with no less than its longest step"
-    elif not state.in_review[0] and had:
-        because = (
-            f"you forgot this card at an interval of {_days(had)}, so it has to build up again"
-        )
-    elif state.in_review[0] and not gap:
-        because = "you have already seen this card today, and a repeat adds nothing"
-    elif limits.share[0] < 1:
-        moved = "it was brought forward: " if decision.card.due[0] <= state.day[0] else ""
-        passed = f"only {gap:,} of its {_days(had)} have passed"
-        because = f"{moved}{passed}, so it earns just part of its growth"
-    elif not model.policy.aims_at_retention:
-        because = "that is what the classic network has learned to give from your grade factors"
-    else:
-        usual, recall = (column[GOOD] for column in _asked(decision, model, limits))
-        chance = f"{recall:.0%}" if recall < 0.995 else "over 99%"
-        because = (
-            f"your chance of recall after the usual {_days(usual)} would be {chance}, "
-            f"and you aim at {aim}"
-        )
-        network_days = decision.intervals.network_days[0, GOOD]
-        factor = model.policy.factors[GOOD]
-        if factor != 1:
-            because += f". Your factor for Good then multiplies it by {factor:.2f}"
-        elif had and days >= had > network_days:
-            because += ". It gets no less, since a pass keeps what a card has earned"
-        elif (network_days > usual) != (recall > decision.card.retention[0]):
-            side = "lower" if network_days > usual else "higher"
-            because += f". That is an aim for all your reviews together, and this card's is {side}"
-    if state.in_review[0] and limits.held[0] < had:
-        because += ". Its interval was set under settings that allowed longer ones"
-    return f"Good gives {_days(decision.days[GOOD])}, because {because}."
+    if step:
+        return f"Good gives {step}, because that is the card's next learning step."
+    return (
+        f"Good gives {in_days(decision.days[GOOD])}. "
+        f"Your chance of recall on that day will be {chance(recall)}."
+    )
 
 
 def _standing(decision: Decision, model: Model) -> str:
     state = decision.now.state
-    had = _days(int(state.interval[0]))
+    had = in_days(state.interval[0])
     if decision.now.last_rows[0] < 0:
         if state.interval[0]:
             return (
@@ -100,76 +65,66 @@ def _standing(decision: Decision, model: Model) -> str:
         )
     if not state.gap[0]:
         return f"{interval}, and you last answered it today."
-    chance = model.recall(decision.history, decision.now)[0]
-    since = f"{_days(int(state.gap[0]))} after its last answer"
-    return f"{interval}. Your chance of recalling it now is {chance:.0%}, {since}."
+    now = model.recall(decision.history, decision.now)[0]
+    since = f"{in_days(state.gap[0])} after its last answer"
+    return f"{interval}. Your chance of recalling it now is {chance(now)}, {since}."
 
 
-def _asked(decision: Decision, model: Model, limits: Limits) -> tuple[Floats, Floats]:
-    """Each button's usual interval, and the chance of recall at its end."""
-    each = np.zeros(len(BUTTONS), np.int64)
-    grades = model.policy.grades
-    network = model.predictor
-    state = decision.now.state[each]
-    memory = network.remember(decision.history, decision.now.last_rows[each], model.trends)
-    usual = usual_interval(state, grades, limits.base[each])
-    return usual, network.recall(network.answer(memory, state, grades, model.trends), usual)
-
-
-def _steps(
-    decision: Decision, model: Model, limits: Limits, steps: Sequence[str | None]
-) -> list[Block]:
+def _working(decision: Decision, recall: Floats, steps: Sequence[str | None]) -> list[Block]:
     intervals = decision.intervals
-    factors = model.policy.factors
     today = decision.now.state.day[0]
-
-    def row(title: str, cells: Iterable[str]) -> list[str]:
-        return [title, *("–" if step else cell for step, cell in zip(steps, cells, strict=True))]
-
-    def days(title: str, values: Floats) -> list[str]:
-        return row(title, (f"{value:,.1f}" if value < 10 else f"{value:,.0f}" for value in values))
-
-    if model.policy.aims_at_retention:
-        usual, recall = _asked(decision, model, limits)
-        settings = replace(model.settings, grade_factors=Settings.grade_factors)
-        plain = replace(model, settings=settings).intervals(
-            decision.card, decision.history, decision.now
-        )
-        rows = [
-            days("1. The usual interval", usual),
-            row("2. Your chance of recall by then", (f"{chance:.1%}" for chance in recall)),
-            days(
-                f"3. Corrected toward {100 * decision.card.retention[0]:g}%",
-                intervals.network_days[0],
-            ),
-            days("4. With growth bounded and buttons apart", plain.wanted[0]),
-            row("5. Your grade factor over its default", (f"× {factor:.2f}" for factor in factors)),
-        ]
+    if (working := decision.outcome.working) is not None:
+        rows = _calibrated_steps(decision, working)
     else:
-        rows = [days("The classic network's interval", intervals.network_days[0])]
-    moved = (f"{change:+,}" if change else "0" for change in decision.days - intervals.days[0])
-    rows += [
-        row(
-            "In whole days, "
-            + ("before the exam" if intervals.uncut.any() else "within the limits"),
-            (f"{whole:,}" for whole in intervals.days[0]),
-        ),
-        row("Choice of day", moved),
-        ["Interval", *(step or _days(n) for step, n in zip(steps, decision.days, strict=True))],
-        row("Due on", (str(date.fromordinal(today + n)) for n in decision.days)),
-    ]
+        rows = {"The classic network's interval": _days(intervals.network_days[0])}
+    uncut = intervals.uncut[0]
+    rows["In whole days, within the limits"] = _whole(np.where(uncut, uncut, intervals.days[0]))
+    if uncut.any():
+        rows["Brought before the exam"] = _whole(intervals.days[0])
+    rows["On the day chosen"] = [in_days(days) for days in decision.days]
+    rows["Due on"] = [str(date.fromordinal(today + days)) for days in decision.days]
+    rows["Your chance of recall on that day"] = [chance(share) for share in recall]
+
+    def cells(title: str) -> Iterable[str]:
+        for step, cell in zip(steps, rows[title], strict=True):
+            yield cell if not step else step if title == "On the day chosen" else "–"
+
+    header = ["If you answer now, in days", *(button.title() for button in BUTTONS)]
     return [
-        table(["If you answer now, in days", *(button.title() for button in BUTTONS)], rows),
+        table(header, ([title, *cells(title)] for title in rows)),
         note(
-            (
-                "Step 3 also leans to your own level, and favours strong cards a little. "
-                if model.policy.aims_at_retention
-                else ""
-            )
-            + "The choice of day evens out your load and respects easy days, siblings and days off."
+            "Each row goes on from the one above. The choice of day evens out your load, and "
+            "respects easy days, siblings and days off."
             + (" A dash marks a learning step, which Anki sets." if any(steps) else "")
         ),
     ]
+
+
+def _calibrated_steps(decision: Decision, working: Working) -> dict[str, list[str]]:
+    """Without those that settings at their defaults, or an answer on time, leave out."""
+    aim = percent(decision.card.retention[0])
+    rows = {
+        "A typical card's interval": _days(working.usual[0]),
+        "Your chance of recall by then": [f"{share:.1%}" for share in working.recall[0]],
+        "Adjusted to that chance": _days(working.corrected[0]),
+        "Long intervals cut, short ones stretched": _days(working.tilted[0]),
+        "Adjusted to your recall of all cards": _days(working.levelled[0]),
+    }
+    if not np.allclose(working.aimed, working.levelled):
+        rows[f"Adjusted to your desired retention of {aim}"] = _days(working.aimed[0])
+    early = " early review," if decision.outcome.limits.elapsed[0] < 1 else ""
+    rows[f"Growth limited,{early} buttons apart"] = _days(working.spaced[0])
+    if not np.allclose(working.factored, working.spaced):
+        rows["With your grade factors"] = _days(working.factored[0])
+    return rows
+
+
+def _days(days: Floats) -> list[str]:
+    return [f"{value:,.1f}" if value < 10 else f"{value:,.0f}" for value in days]
+
+
+def _whole(days: Floats) -> list[str]:
+    return [f"{value:,}" for value in days]
 
 
 def _curve(decision: Decision, model: Model) -> Block:

@@ -14,7 +14,7 @@ from .history.days import day_of, now_ms
 from .history.trends import Trends
 from .intervals.calibrated_policy import CalibratedPolicy
 from .intervals.intervals import Intervals
-from .intervals.policy import ClassicPolicy, Policy
+from .intervals.policy import ClassicPolicy, Outcome, Policy
 from .networks.calibrated.network import Calibrated
 from .networks.network import Network
 from .settings import Settings
@@ -48,9 +48,11 @@ class Model:
         return day_of(now_ms(), self.rollover_hour)
 
     def intervals(self, cards: Cards, history: History, now: CardsToday) -> Intervals:
-        policy = self.policy
-        memory = policy.network.remember(history, now.last_rows, self.trends)
-        return policy.intervals(memory, now.state, cards)
+        return self.outcome(cards, history, now).intervals
+
+    def outcome(self, cards: Cards, history: History, now: CardsToday) -> Outcome:
+        memory = self.policy.network.remember(history, now.last_rows, self.trends)
+        return self.policy.outcome(memory, now.state, cards)
 
     def recall(self, history: History, now: CardsToday) -> Floats:
         """NaN for a card whose log tells nothing."""

@@ -30,7 +30,7 @@ class Cards(Table):
     unmoved_due: Ints  # the day from which MemAid moved it to the present one; otherwise 0
     unmoved_interval: Ints  # before any moves by MemAid since its last answer; otherwise 0
     answers: Ints  # as the card counts them, which can be more than the log holds
-    pace: Ints  # of the settings under which its interval was set; see `Policy.pace`
+    pace: Ints  # of the settings under which its interval was set; see intervals/pace.py
     earlier_pace: Ints  # the same for the interval before
     uncut: Ints  # if an exam cut its interval, what that would have been; otherwise 0
     earlier_uncut: Ints

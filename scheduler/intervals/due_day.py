@@ -14,30 +14,42 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..grades import BUTTONS, GOOD
+from .rule import RULE
 
 CardsDue = Callable[[int, int], Mapping[int, int]]
 """Cards due on each day from a first to a last day. Days with none may be left out."""
 
-# Anki's fuzz: one day, plus a share of the days that fall in each of these bands.
-_FUZZ_BANDS = ((2.5, 7.0, 0.15), (7.0, 20.0, 0.10), (20.0, 1e9, 0.05))
-# Later days have had less time to fill up. Uncorrected, they would always look the lightest,
-# and every interval would stretch. Tuned with tools/bench/balance.py.
-_LOAD_TILT = 0.42
-_APART = 1.12  # the least ratio between the days of two buttons
-_LEAST_CAPACITY = 1e-4  # an easy day set to Minimum
+
+@dataclass(frozen=True)
+class DayChoice:
+    """The numbers of the choice of day. Phones get them too."""
+
+    # Anki's fuzz: one day, plus a share of the days that fall in each of these bands.
+    fuzz_bands: tuple[tuple[float, float, float], ...] = (
+        (2.5, 7.0, 0.15),
+        (7.0, 20.0, 0.10),
+        (20.0, 1e9, 0.05),
+    )
+    # Later days have had less time to fill up. Uncorrected, they would always look the lightest,
+    # and every interval would stretch. Tuned with tools/bench/balance.py.
+    load_power: float = 0.42
+    least_capacity: float = 1e-4  # an easy day set to Minimum
+    lateness_penalty: float = 3  # leaving the fuzz range: how much worse late is than early
+    empty_day: float = 0.5  # the load of a day with no cards, so that easy days count on it too
+    noise: tuple[int, int, int] = (2654435761, 40503, 1_000_003)  # two multipliers and a prime
+    most_candidates: int = 14  # in a row, out of a wide fuzz range
+
+
+CHOICE = DayChoice()
 _SIBLING_PENALTY = {0: 100.0, 1: 5.0, 2: 2.5, 3: 1.5, 4: 1.2}  # by days apart
-_LATENESS_PENALTY = 3  # leaving the fuzz range: how much worse late is than early
-_EMPTY_DAY = 0.5  # the load of a day with no cards, so that easy days count on it too
-_NOISE = (2654435761, 40503, 1_000_003)
-_MOST_CANDIDATES = 14  # in a row, out of a wide fuzz range
 
 
 @lru_cache(maxsize=4096)
 def fuzz_range(interval: int) -> tuple[int, int]:
-    if interval < _FUZZ_BANDS[0][0]:
+    if interval < CHOICE.fuzz_bands[0][0]:
         return interval, interval
     spread = 1 + sum(
-        share * max(min(interval, end) - start, 0) for start, end, share in _FUZZ_BANDS
+        share * max(min(interval, end) - start, 0) for start, end, share in CHOICE.fuzz_bands
     )
     return int(interval - spread + 0.5), int(interval + spread + 0.5)
 
@@ -62,7 +74,7 @@ class Buttons(NamedTuple):
     longest: Sequence[int]
     uncut: Sequence[int]
     maximum: int
-    spacing: float
+    apart: float
     seed: int
 
 
@@ -76,7 +88,7 @@ class DayRequest(NamedTuple):
     seed: int
     siblings: Sequence[int] = ()  # their due days
     is_window: bool = False  # any day within the soft limits will do, not just the fuzz range
-    tilt: float = _LOAD_TILT
+    load_power: float = CHOICE.load_power
 
     @property
     def span(self) -> tuple[int, int]:
@@ -92,7 +104,13 @@ class DayRequest(NamedTuple):
         """For any day from `first` to `last`, or an earlier one if those are off."""
         window = first - today, last - today
         return cls(
-            today, max(sum(window) // 2, 1), window, (0, window[1]), seed, is_window=True, tilt=0
+            today,
+            max(sum(window) // 2, 1),
+            window,
+            (0, window[1]),
+            seed,
+            is_window=True,
+            load_power=0,
         )
 
 
@@ -106,14 +124,16 @@ class Calendar:
     days_off: frozenset[int] = frozenset()
 
     def capacity(self, day: int) -> float:
-        return self.easy_days[(day - 1) % 7] or _LEAST_CAPACITY
+        return self.easy_days[(day - 1) % 7] or CHOICE.least_capacity
 
     def candidates(self, request: DayRequest) -> Sequence[int]:
         """The intervals that would do. An easy day set to Minimum is the last resort."""
         free = self._free(request)
         if min(self.easy_days) > 0:
             return free
-        return [n for n in free if self.capacity(request.answered + n) > _LEAST_CAPACITY] or free
+        return [
+            n for n in free if self.capacity(request.answered + n) > CHOICE.least_capacity
+        ] or free
 
     def _free(self, request: DayRequest) -> Sequence[int]:
         """The fuzz range, or the nearest days that are not off."""
@@ -137,7 +157,7 @@ class Calendar:
             later = free(range(high + 1, longest + 1))
             if earlier and later:
                 too_early = request.interval / max(earlier[0], 1)
-                too_late = (later[0] / request.interval) ** _LATENESS_PENALTY
+                too_late = (later[0] / request.interval) ** CHOICE.lateness_penalty
                 return earlier if too_early <= too_late else later
             if earlier or later:
                 return earlier or later
@@ -148,9 +168,9 @@ class Calendar:
         candidates = self.candidates(request)
         if len(candidates) == 1:
             return candidates[0]
-        if (spare := len(candidates) - _MOST_CANDIDATES) > 0:
+        if (spare := len(candidates) - CHOICE.most_candidates) > 0:
             start = int(_noise(request.seed, 0) * (spare + 1))
-            candidates = candidates[start : start + _MOST_CANDIDATES]
+            candidates = candidates[start : start + CHOICE.most_candidates]
         answered, ideal, _, _, seed, siblings, _, power = request
         load = self.load(answered + min(candidates), answered + max(candidates))
         waited = self.today - answered
@@ -159,7 +179,10 @@ class Calendar:
         lightest = math.inf
         for interval in candidates:
             day = answered + interval
-            busy = load.get(day, 0) * ((interval - waited or 1) / usual_wait) ** power + _EMPTY_DAY
+            busy = (
+                load.get(day, 0) * ((interval - waited or 1) / usual_wait) ** power
+                + CHOICE.empty_day
+            )
             if busy < lightest:  # all that follows can only add to it
                 busy = (busy + _noise(seed, day)) / self.capacity(day)
                 for sibling in siblings:
@@ -176,7 +199,7 @@ class Calendar:
         most = buttons.longest[button]
         is_cut = bool(buttons.uncut[button])
         neighbour = button + (1 if button < GOOD else -1)
-        apart = _APART**buttons.spacing
+        apart = (1 + RULE.least_gap) ** buttons.apart
         in_order = (1, buttons.maximum)
         if is_cut:
             if button != GOOD and buttons.uncut[neighbour]:
@@ -239,6 +262,6 @@ def _clamp(value: int, bounds: tuple[int, int]) -> int:
 
 def _noise(seed: int, day: int) -> float:
     """A repeatable number in [0, 1), which does the work of fuzz where loads are equal."""
-    by_seed, by_day, prime = _NOISE
+    by_seed, by_day, prime = CHOICE.noise
     mixed = (seed * by_seed + day * by_day) % prime
     return mixed * mixed * by_seed % prime / prime

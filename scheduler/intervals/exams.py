@@ -16,9 +16,9 @@ from ..history.cards import Cards
 from ..settings import Exam
 from ..table import Bools, Floats, Ints
 from .intervals import Intervals
+from .rule import RULE
 
-FINAL_DAYS = 7  # the shortest window. A card passed in these is not asked again.
-_WINDOWS = (10, 14, 21, 28)
+FINAL_DAYS = RULE.exam_windows[0]
 NO_EXAM = 2**62  # as an exam's day, later than any
 
 Curve = Callable[[Floats], Floats]
@@ -28,7 +28,7 @@ Curve = Callable[[Floats], Floats]
 def window_length(recall: Curve, wanted: Floats) -> Ints:
     """The longest for which the memory, as it is, holds the recall wanted."""
     length = np.full(len(wanted), FINAL_DAYS)
-    for days in _WINDOWS:
+    for days in RULE.exam_windows[1:]:
         length[recall(np.full(len(wanted), days)) >= wanted] = days
     return length
 

@@ -21,7 +21,7 @@ class Intervals(Table):
     shortest: Ints  # the limits, which the choice of day must keep too
     longest: Ints
     uncut: Ints  # where an exam cut the interval, what it would have been; otherwise 0
-    spacing: Floats  # [card]; as in `Limits`
+    apart: Floats  # [card]; as in `Limits`
 
     @classmethod
     def exactly(cls, days: Ints, shortest: Ints | int = 1) -> Intervals:
@@ -46,7 +46,7 @@ class Intervals(Table):
             self.longest,
             self.uncut,
             cards.maximum,
-            self.spacing,
+            self.apart,
             seed_of(cards, day),
         )
         return list(map(Buttons, *(column.tolist() for column in columns)))

@@ -1,31 +1,56 @@
-"""A policy turns a network's output into a card's four intervals."""
+"""A policy asks its network about each button, and takes the answers through the rule."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ..grades import BUTTONS, GOOD, LOWEST_PASS
+from ..grades import BUTTONS, GOOD
 from ..history.answers import History
 from ..history.card_state import CardState
-from ..history.cards import USUAL_PACE, Cards
+from ..history.cards import Cards
 from ..history.trends import Trends
 from ..networks.classic import Classic
 from ..networks.network import Memory, Network
 from ..settings import Settings
-from ..table import Floats, Ints, within
+from ..table import Bools, Floats, Ints
+from .calibrated_rule import Working
 from .exams import FINAL_DAYS, Curve, before_exam, sitting
+from .facts import Facts, Grading
 from .intervals import Intervals, seed_of
-from .limits import Limits
+from .limits import Limits, limits_of
+from .pace import USUAL_PACE_RETENTION, pace_of
+from .rule import RULE, Rule
+from .standard_curve import standard_recall
+from .whole_days import whole_days
 
-STANDARD_ODDS = 0.9**-2 - 1
 _ANSWERS_AT_ONCE = 4096  # bounds memory, and how long other threads wait
 # The buttons whose intervals each button's depends on, through the limits that keep them apart.
 _BOUND_BY = np.array([[1, 1, 1, 0], [0, 1, 1, 0], [0, 0, 1, 0], [0, 0, 1, 1]], bool)
+
+Ask = Callable[[Floats], Floats]
+"""What the network says of each button, given so many days for each. Both are [card, button]."""
+
+
+class Proposed(NamedTuple):
+    """Days before they are rounded and held to the limits."""
+
+    network_days: Floats
+    wanted: Floats
+    working: Working | None  # classic has no steps
+
+
+class Outcome(NamedTuple):
+    """Cards' intervals, and how the rule came to them."""
+
+    limits: Limits
+    working: Working | None
+    intervals: Intervals
 
 
 @dataclass(frozen=True)
@@ -35,47 +60,94 @@ class Policy(ABC):
     network: Network
     settings: Settings
     trends: Trends
+    rule: Rule = RULE
 
     @cached_property
+    def grading(self) -> Grading:
+        return Grading.of(self.settings)
+
+    @property
     def grades(self) -> Ints:
-        return np.array(self.settings.button_grades)
-
-    @cached_property
-    def factors(self) -> Floats:
-        """Each button's grade factor over that grade's default."""
-        factors: Floats = np.divide(self.settings.grade_factors, Settings.grade_factors)[
-            self.grades
-        ]
-        return factors
+        return self.grading.grades
 
     def pace(self, retention: Floats) -> Ints:
-        """How the settings scale Good's limits, in percent."""
-        scale = self.factors[GOOD] * self._retention_scale(retention)
-        pace: Ints = np.maximum(np.rint(USUAL_PACE * scale), 1).astype(np.int64)
-        return pace
-
-    def limits(self, state: CardState, cards: Cards) -> Limits:
-        return Limits.around(state, cards, self.pace(cards.retention))
+        if not self.aims_at_retention:
+            retention = np.full(len(retention), USUAL_PACE_RETENTION)
+        return pace_of(retention, self.grading.factors[GOOD])
 
     def intervals(
         self, memory: Memory, state: CardState, cards: Cards, pressed: Ints | None = None
     ) -> Intervals:
+        return self.outcome(memory, state, cards, pressed).intervals
+
+    def outcome(
+        self, memory: Memory, state: CardState, cards: Cards, pressed: Ints | None = None
+    ) -> Outcome:
         """Given the button `pressed` on each card, only that button's figures mean anything."""
-        limits = self.limits(state, cards)
-        network_days = np.ones((len(cards), len(BUTTONS)))
-        needed = (
-            network_days if pressed is None else _BOUND_BY[pressed] | (cards.exams > 0)[:, None]
+        if pressed is None:
+            needed = np.ones((len(cards), len(BUTTONS)), bool)
+        else:
+            needed = _BOUND_BY[pressed] | (cards.exams > 0)[:, None]
+        outcome = self.follow_rule(state, cards, partial(self._ask, memory, state, needed))
+        self._cut_for_exams(outcome.intervals, memory, state, cards)
+        return outcome
+
+    def follow_rule(self, state: CardState, cards: Cards, ask: Ask) -> Outcome:
+        """All but the network and exams."""
+        facts = Facts(
+            in_review=state.in_review,
+            interval=state.interval,
+            gap=state.gap,
+            retention=cards.retention,
+            tightening=np.minimum(self.pace(cards.retention) / cards.pace, 1),
+            steps=cards.steps,
+            maximum=cards.maximum,
         )
+        limits = limits_of(self.rule, facts, self.scale_of_limits(cards.retention))
+        proposed = self._propose(facts, limits, ask)
+        whole = whole_days(self.rule, proposed.wanted, limits, self.grading, facts.maximum)
+        intervals = Intervals(
+            network_days=proposed.network_days,
+            wanted=proposed.wanted,
+            days=whole.days,
+            shortest=whole.shortest,
+            longest=whole.longest,
+            uncut=np.zeros_like(whole.days),
+            apart=limits.apart,
+        )
+        return Outcome(limits, proposed.working, intervals)
+
+    def scale_of_limits(self, retention: Floats) -> Floats:
+        """How far the settings move the limits."""
+        return np.full(len(retention), max(np.rint(100 * self.grading.factors[GOOD]), 1) / 100)
+
+    def levelled(self, history: History, *, gradually: bool) -> Network:
+        """The network, with whatever this policy fits to the person after training."""
+        return self.network
+
+    @abstractmethod
+    def _propose(self, facts: Facts, limits: Limits, ask: Ask) -> Proposed: ...
+
+    @abstractmethod
+    def _read(self, after: Memory, days: Floats) -> Floats:
+        """What `Ask` gives, from the memory after an answer."""
+
+    @abstractmethod
+    def _recall(self, memory: Memory, days: Floats) -> Floats: ...
+
+    def _ask(self, memory: Memory, state: CardState, needed: Bools, days: Floats) -> Floats:
+        said = np.ones(days.shape)
         which, buttons = needed.nonzero()
         for first in range(0, len(which), _ANSWERS_AT_ONCE):
-            card, button = (column[first : first + _ANSWERS_AT_ONCE] for column in (which, buttons))
-            before = state[card]
-            grade = self.grades[button]
-            after = self.network.answer(memory[card], before, grade, self.trends)
-            network_days[card, button] = self._network_days(
-                after, before, grade=grade, base=limits.base[card], retention=cards.retention[card]
-            )
-        intervals = self._within_limits(network_days, limits, cards.retention)
+            card = which[first : first + _ANSWERS_AT_ONCE]
+            button = buttons[first : first + _ANSWERS_AT_ONCE]
+            after = self.network.answer(memory[card], state[card], self.grades[button], self.trends)
+            said[card, button] = self._read(after, days[card, button])
+        return said
+
+    def _cut_for_exams(
+        self, intervals: Intervals, memory: Memory, state: CardState, cards: Cards
+    ) -> None:
         for exam, covered in sitting(cards, self.settings.exams):
             remaining = exam.date.toordinal() - state.day
             which = np.flatnonzero(
@@ -89,39 +161,13 @@ class Policy(ABC):
                     remaining=remaining[card],
                     wanted=np.full(len(card), exam.retention),
                     seed=seed_of(cards[card], state.day[card]),
-                    passing=self.grades >= LOWEST_PASS,
+                    passing=self.grading.passing,
                 )
                 intervals.put(card, cut)
-        return intervals
 
     def _curve(self, memory: Memory, state: CardState, grade: int) -> Curve:
         after = self.network.answer(memory, state, np.full(len(state), grade), self.trends)
         return partial(self._recall, after)
-
-    @abstractmethod
-    def _recall(self, memory: Memory, days: Floats) -> Floats: ...
-
-    def _within_limits(self, network_days: Floats, limits: Limits, retention: Floats) -> Intervals:
-        wanted = self._wanted(network_days, limits, retention)
-        shortest, longest = limits.ranges(wanted, self.factors, self.grades >= LOWEST_PASS)
-        days = within(np.rint(wanted), shortest, longest).astype(np.int64)
-        return Intervals(network_days, wanted, days, shortest, longest, 0 * days, limits.spacing)
-
-    @abstractmethod
-    def _network_days(
-        self, after: Memory, before: CardState, *, grade: Ints, base: Floats, retention: Floats
-    ) -> Floats:
-        """What the network says of each answer."""
-
-    def _wanted(self, network_days: Floats, limits: Limits, retention: Floats) -> Floats:
-        return network_days
-
-    def _retention_scale(self, retention: Floats) -> Floats:
-        return np.ones(len(retention))
-
-    def levelled(self, history: History, *, gradually: bool) -> Network:
-        """The network, with whatever this policy fits to the person after training."""
-        return self.network
 
 
 class ClassicPolicy(Policy):
@@ -130,14 +176,13 @@ class ClassicPolicy(Policy):
     aims_at_retention = False
     network: Classic
 
-    def _network_days(
-        self, after: Memory, before: CardState, *, grade: Ints, base: Floats, retention: Floats
-    ) -> Floats:
+    def _propose(self, facts: Facts, limits: Limits, ask: Ask) -> Proposed:
+        days = ask(np.zeros((len(facts), len(BUTTONS))))
+        return Proposed(days, days, None)
+
+    def _read(self, after: Memory, days: Floats) -> Floats:
         return self.network.days(after)
 
     def _recall(self, memory: Memory, days: Floats) -> Floats:
-        """Classic draws no curve, so a standard one stands in, with 90% at its interval."""
-        recall: Floats = (
-            1 + STANDARD_ODDS * days / np.maximum(self.network.days(memory), 1)
-        ) ** -0.5
-        return recall
+        """Classic draws no curve, so the standard one stands in."""
+        return standard_recall(days, np.maximum(self.network.days(memory), 1))

@@ -21,7 +21,7 @@ from .network import Memory, Network, settings_of_samples
 LONGEST = 2048
 HIDDEN = 20
 _INPUTS = {"interval": LONGEST, "elapsed": LONGEST, "repetitions": 128, "grade": 5}
-_RANGES = np.array(list(_INPUTS.values()))
+RANGES = np.array(list(_INPUTS.values()))
 _ELAPSED = 1
 _GRADE = 3
 _BATCH = 256
@@ -146,7 +146,7 @@ class Classic(Network):
 
 
 def _scaled(inputs: Floats) -> Floats:
-    scaled: Floats = 2 * np.log1p(np.minimum(inputs, _RANGES)) / np.log1p(_RANGES) - 1
+    scaled: Floats = 2 * np.log1p(np.minimum(inputs, RANGES)) / np.log1p(RANGES) - 1
     return scaled
 
 

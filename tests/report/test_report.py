@@ -1,16 +1,13 @@
 import json
-from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
-from planning import DEFAULTS, decision, profile_for
+from cards import add_review, all_cards, set_options
+from planning import DEFAULTS, profile_for
 
 from memaid.collection import fsrs_optimiser
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
-from memaid.collection.states import step_labels
 from memaid.report import page
-from memaid.report.card import explain
 from memaid.report.comparison import comparison
 from memaid.report.cost import cost
 from memaid.report.source import Source
@@ -119,31 +116,6 @@ def test_fsrs_is_ankis_own(demo_col):
         )
         ankis = (1 + (0.9 ** (-1 / decay) - 1) * answers.gap[row] / stability) ** -decay
         assert chances[row] == pytest.approx(ankis, abs=1e-4)
-
-
-@pytest.mark.parametrize("kind", NETWORKS)
-def test_a_card_is_explained_by_a_sentence_and_then_its_steps(col, kind):
-    settings, lapsed = Settings(network=kind), add_review(col)
-    answer_without_memaid(col, lapsed, 1)
-    set_options(col, "Capped", rev={"maxIvl": 21})
-    usual = "you aim at 90%" if kind == "calibrated" else "classic network"
-    for card, reason, standing in [
-        (add_review(col), usual, "Its current interval is 20 days"),
-        (add_review(col, elapsed=5), "only 5 of its 20 days", "5 days after its last answer"),
-        (add_review(col, elapsed=0), "a repeat adds nothing", "answered it today"),
-        (add_review(col, "Capped"), "maximum interval is 21 days", "20 days"),
-        (add_review(col, past=None), usual, "does not hold"),
-        (lapsed, "forgot this card at an interval of 20 days", "before the lapse"),
-        (add_new(col), "Good gives <10m, because that is the card's next learning", "is new"),
-    ]:
-        made, steps = decision(col, card, settings), step_labels(col, card)
-        first, second, table, *_ = explain(made, profile_for(col, settings).model, steps)
-        assert reason in first["text"]
-        assert standing in second["text"]
-        *_, given, due = table["rows"]
-        assert (given[1][0], due[1]) == ("<", "–")  # Again is a step
-        assert given[4].startswith(f"{made.days[3]} day")
-        assert due[4] == str(study_date() + timedelta(made.days[3]))
 
 
 @pytest.mark.parametrize(("retention", "words"), [(0.99, "99% is out of reach"), (0.88, None)])

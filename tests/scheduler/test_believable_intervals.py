@@ -20,6 +20,7 @@ from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
 from memaid.scheduler.history.trends import Trends
 from memaid.scheduler.intervals.due_day import Calendar
 from memaid.scheduler.intervals.limits import time_survived
+from memaid.scheduler.intervals.rule import RULE
 from memaid.scheduler.model import POLICIES
 from memaid.scheduler.networks.network_file import shipped
 from memaid.scheduler.settings import NETWORKS, Settings
@@ -138,7 +139,7 @@ def test_overdue_time_counts_less_and_less(policy, buttons):
     assert thin.max() < 365
     if policy.aims_at_retention:
         assert thin.max() < long.min()
-    credit = time_survived(replace(proven[:400], gap=120 + 10 * np.arange(400)))
+    credit = time_survived(RULE, replace(proven[:400], gap=120 + 10 * np.arange(400)))
     assert np.all(np.diff(credit) > 0)
     assert np.all(np.diff(credit, 2) < 0)
 

@@ -1,0 +1,1 @@
+"""Searches the numbers of the interval rule, and writes its worked cases."""
