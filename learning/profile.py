@@ -23,8 +23,6 @@ from .profile_files import ProfileFiles
 from .store import IntervalRecord
 from .trainer import ProgressFor, Trainer
 
-_LONG_HISTORY = 400  # answers of one card, which take about 10 ms to replay
-
 
 class Profile:
     """One thread at a time may call its methods, but any may call `model_now` and `has_trends`."""
@@ -32,7 +30,6 @@ class Profile:
     def __init__(self, files: ProfileFiles) -> None:
         self.model: Model | None = None  # until the log has been read
         self._files = files
-        self._prepared: tuple[object, object] = None, None
         self._trainer = Trainer(files.load_starts(), files.load_networks(), self._keep)
 
     @cached_property
@@ -89,16 +86,9 @@ class Profile:
             self._files.save_trends(self.model_for_tomorrow().trends)
 
     def rest(self) -> None:
-        """Lets go of what only a job needs, and prepares what the reviewer would wait for."""
-        if not (model := self.model):
-            return
-        samples = self.follower.samples
-        samples.release()
-        if self._prepared[0] is not model.predictor or self._prepared[1] is not model.trends:
-            self._prepared = model.predictor, model.trends
-            history = samples.history_of(samples.log.cards_with_more_rows_than(_LONG_HISTORY))
-            for row in history.last_rows[:, None]:
-                model.predictor.remember(history, row, model.trends)  # it keeps checkpoints
+        """Lets go of what only a job needs."""
+        if self.model:
+            self.follower.samples.release()
 
     def model_for_tomorrow(self) -> Model:
         """With today's answers in its trends, for all that looks beyond today."""

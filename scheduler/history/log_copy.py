@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..table import Ints, find, pick, ranges
+from ..table import Ints, find, ranges
 from .days import now_ms
 from .log import EMPTY_LOG, LOWEST_ID, Log
 
@@ -48,10 +48,6 @@ class SettledLog:
         """Ascending ids."""
         return self._index[0]
 
-    def rows_of(self, cards: Ints) -> Ints:
-        """How many each has."""
-        return pick(np.diff(self._index[1]), find(self.cards, cards))
-
     def of_cards(self, cards: Ints) -> Log:
         known, starts, order = self._index
         found = find(known, cards)
@@ -89,11 +85,6 @@ class LogCopy:
         """`cards` are ascending ids."""
         recent = self.recent[np.flatnonzero(find(cards, self.recent.card) >= 0)]
         return Log.joined([self.settled.of_cards(cards), recent])
-
-    def cards_with_more_rows_than(self, rows: int) -> Ints:
-        cards = self.cards()
-        recent = np.bincount(cards.searchsorted(self.recent.card), minlength=len(cards))
-        return cards[self.settled.rows_of(cards) + recent > rows]
 
     def resets(self) -> Log:
         return Log.joined([log[log.is_reset] for log in (self.settled.log, self.recent)])

@@ -31,8 +31,7 @@ from memaid.collection.sql import database
 from memaid.learning.profile import Profile
 from memaid.learning.profile_files import ProfileFiles
 from memaid.scheduler.history.cards import Cards, CardsToday
-from memaid.scheduler.history.days import DAY_MS, now_ms
-from memaid.scheduler.history.log import REVIEW, Log, Snapshot
+from memaid.scheduler.history.log import Log, Snapshot
 from memaid.scheduler.history.reading import read_history
 from memaid.scheduler.model import Model
 from memaid.scheduler.settings import NETWORKS, Settings
@@ -41,7 +40,6 @@ from bench.collections_from_logs import build_collection, pooled
 from pretrain.logs import ROLLOVER_HOUR, log_paths, read_learner
 
 _A_DAYS_ANSWERS = 2000  # enough that an update is due
-_LONG_HISTORY = 5000
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -100,26 +98,6 @@ def measure(path: Path) -> str:
     )
 
 
-def long_card(path: Path) -> str:
-    """One card that has been answered every day for years."""
-    random = np.random.default_rng(0)
-    days = np.arange(_LONG_HISTORY, 0, -1)
-    buttons = random.choice([1, 3], len(days), p=[0.1, 0.9]).tolist()
-    times = (now_ms() - days * DAY_MS).tolist()
-    rows = [(at, 1, it, 1, 1, 2500, 5000, REVIEW) for at, it in zip(times, buttons, strict=True)]
-    card = np.array([1])
-    build_collection(Snapshot(Log.from_rows(rows), card, card, ROLLOVER_HOUR), path)
-    with closing(Collection(str(path))) as col:
-        profile = Profile(ProfileFiles(path.with_suffix(""), print))
-        model = profile.follow(col, Settings())
-        background = seconds(profile.rest)
-        shown = statistics.median(seconds(partial(decide, col, 1, model)) for _ in range(9))
-    return (
-        f"A card with {_LONG_HISTORY:,} answers takes {1000 * shown:.1f} ms, "
-        f"after {1000 * background:.0f} ms in the background."
-    )
-
-
 def prepare(logs: Path, rows: int, path: Path) -> None:
     build_collection(pooled([read_learner(log) for log in log_paths(logs)], rows), path)
 
@@ -140,7 +118,6 @@ def main() -> None:
         for rows in (100_000, 1_000_000):
             pool.submit(prepare, logs, rows, path := Path(folder, f"{rows}.anki2")).result()
             print(pool.submit(measure, path).result(), flush=True)
-        print(long_card(Path(folder, "long.anki2")))
 
 
 if __name__ == "__main__":

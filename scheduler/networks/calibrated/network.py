@@ -14,7 +14,6 @@ from ...table import Floats, Ints
 from ..adam import Weights
 from ..network import Memory, Network
 from . import curve, recurrence, replay, training
-from .checkpoints import Checkpoints
 from .inputs import SCALING, Inputs
 
 
@@ -51,16 +50,12 @@ class Calibrated(Network):
 
     def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:
         if len(rows) == 1 and rows[0] >= 0:
-            return self._checkpoints.replay(history, int(rows[0]), trends)
+            return replay.replay_one(self._single, history, int(rows[0]), trends)
         return replay.replay(self._single, history, rows, trends)
 
     @cached_property
     def _single(self) -> Weights:
         return replay.single_precision(self.weights)
-
-    @cached_property
-    def _checkpoints(self) -> Checkpoints:
-        return Checkpoints(self._single)
 
     def curve_of(self, memory: Memory) -> Floats:
         """The part of a memory that `recall` reads, and takes in its place."""

@@ -56,6 +56,15 @@ def replay(weights: Weights, history: History, rows: Ints, trends: Trends) -> Me
     return memory
 
 
+def replay_one(weights: Weights, history: History, row: int, trends: Trends) -> Memory:
+    """As `replay` for one row. The reviewer waits for it, and one card needs no packing."""
+    answers = history.answers[int(history.start_of(np.array(row))) : row + 1]
+    inputs = Inputs.at(answers, answers.grade, trends)
+    steps = [slice(answer, answer + 1) for answer in range(len(inputs))]
+    after = advance(weights, np.zeros((1, MEMBERS * MEMBER_WIDTH)), inputs, steps)
+    return after[-1:].astype(np.float64)
+
+
 def curves(memory: Memory) -> Curves:
     kept = np.ascontiguousarray(_by_member(memory)[:, -CURVE_WIDTH:], np.float64)
     return Curves(kept[:, 0], kept[:, 1:])
