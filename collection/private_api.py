@@ -1,9 +1,7 @@
 """The calls for which Anki has no public form, or a slow one. Anki itself makes each of them."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from anki._backend import RustBackend
 from anki.cards import BackendCard, CardId
 from anki.collection import Collection
 from anki.scheduler_pb2 import SchedulingStates
@@ -34,13 +32,3 @@ def optimised_fsrs_parameters(col: Collection, search: str) -> list[float]:
         health_check=False,
     )
     return list(fit.params)
-
-
-def restore_package(package: Path, database: Path) -> None:
-    """Its media goes beside the database."""
-    RustBackend().import_collection_package(
-        col_path=str(database),
-        backup_path=str(package),
-        media_folder=str(database.with_name("media")),
-        media_db=str(database.with_name("media.db")),
-    )

@@ -23,6 +23,7 @@ LIBRARIES = {"scheduler": {"numpy"}, "api": {"numpy"}}
 LIBRARIES |= dict.fromkeys(
     ["collection", "learning", "phones", "report"], frozenset(["numpy", "anki"])
 )
+NOT_IN_ANKI = {"collection.unpacking": {"zstandard"}}
 
 
 def module_name(path):
@@ -76,4 +77,12 @@ def test_each_layer_uses_only_its_own_libraries():
     for module, names in IMPORTS.items():
         if (allowed := LIBRARIES.get(module.split(".")[0])) is not None:
             used = {name.split(".")[0] for name in names} - sys.stdlib_module_names - {"memaid"}
-            assert used <= allowed, module
+            assert used <= allowed | NOT_IN_ANKI.get(module, set()), module
+
+
+def test_the_addon_reaches_no_library_that_anki_lacks():
+    reached = {module for module in OWN if module.startswith("gui.")}
+    while more := set().union(*(OWN[module] for module in reached)) - reached:
+        reached |= more
+    assert "collection.review_log" in reached
+    assert reached.isdisjoint(NOT_IN_ANKI)

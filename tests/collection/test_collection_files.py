@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import zstandard
 from anki.collection import Collection, ExportAnkiPackageOptions
 from anki.errors import DBError
 from cards import add_new, add_review, all_cards, set_options
@@ -19,12 +20,11 @@ from memaid.collection.presets import preset_of
 from memaid.collection.private_copy import open_copy
 from memaid.collection.review_log import read_snapshot
 from memaid.collection.saved_settings import load_settings, save_settings
-from memaid.collection.zstd_size import ZSTD_MAGIC
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.settings import Settings
 
 SETTINGS = Settings(desired_retention=0.85)
-ZSTD_HEADER = ZSTD_MAGIC + b"\x00\x58"
+ZSTD_HEADER = zstandard.FRAME_HEADER + b"\x00\x58"
 MEDIA_BYTES = 2_000_000
 
 
@@ -145,8 +145,7 @@ def test_sound_files_of_other_kinds_are_not_called_damaged(exports, tmp_path):
     (empty := tmp_path / "empty.anki2").touch()
     (other := tmp_path / "other.zst").write_bytes(zstd_of_repeats(1))
     foreign = edited(empty, tmp_path / "a.db", "create table cards (id)")
-    raw_block = (foreign.stat().st_size << 3 | 1).to_bytes(3, "little") + foreign.read_bytes()
-    (packed := tmp_path / "a.db.zst").write_bytes(ZSTD_HEADER + raw_block)
+    (packed := tmp_path / "a.db.zst").write_bytes(zstandard.compress(foreign.read_bytes()))
     schema_11 = exports / "collection.anki21"
     newer = {"meta": b"\b\4", "collection.anki2": (exports / "collection.anki2").read_bytes()}
     bzip2 = {"collection.anki2": schema_11.read_bytes()}
@@ -159,7 +158,7 @@ def test_sound_files_of_other_kinds_are_not_called_damaged(exports, tmp_path):
         zipped(tmp_path / "b.apkg", newer): "newer Anki",
         zipped(tmp_path / "c.zip", bzip2, zipfile.ZIP_BZIP2): "unusual compression",
         foreign: "not an Anki collection",
-        packed: "no sound collection",
+        packed: "not an Anki collection",
         edited(schema_11, tmp_path / "b.db", "update col set ver = 99"): "newer Anki",
         edited(schema_11, tmp_path / "c.db", "update col set ver = 5"): "too old",
     }
@@ -178,6 +177,19 @@ def test_a_file_that_is_cut_short_or_overwritten_is_damaged(exports, tmp_path, n
     start = 4096 * 3 if name == "plain.anki2" else 200
     path.write_bytes(content[:start] + b"\xff" * 300 + content[start + 300 :])
     assert "is damaged" in refusal(path)
+
+
+def test_compressed_data_is_read_to_its_very_end(exports, tmp_path):
+    plain = (exports / "plain.anki2").read_bytes()
+    compress = zstandard.ZstdCompressor(write_checksum=True).compress
+    two_frames = compress(plain[:5000]) + compress(plain[5000:])
+    path = tmp_path / "collection.anki21b"
+    path.write_bytes(two_frames)
+    assert contents(path) == contents(exports / "plain.anki2")
+    path.write_bytes(two_frames[:-1])
+    assert "is incomplete" in refusal(path)
+    path.write_bytes(two_frames[:-4] + b"oops")
+    assert "cannot be expanded" in refusal(path)
 
 
 def test_an_error_of_the_caller_is_not_blamed_on_the_file(exports):

@@ -8,12 +8,12 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from anki._backend import RustBackend
 from anki.collection import Collection
 from cards import add_new, add_review, answer_without_memaid, set_options
 from planning import DEFAULTS, answer_with_memaid
 
 from memaid.collection.presets import find_first_retentions
-from memaid.collection.private_api import restore_package
 from memaid.collection.saved_settings import load_settings, save_settings
 from memaid.collection.settings_copy import reconcile_settings
 from memaid.collection.settings_entries import merged, with_edits
@@ -23,6 +23,15 @@ from harness.sync_server import Device
 
 JUNE = Exam(1, date(2030, 6, 1), 0.95)
 JULY = Exam(1, date(2030, 7, 1), 0.95)
+
+
+def restore_package(package, database):
+    RustBackend().import_collection_package(
+        col_path=str(database),
+        backup_path=str(package),
+        media_folder=str(database.with_name("media")),
+        media_db=str(database.with_name("media.db")),
+    )
 
 
 class Desktop(Device):
