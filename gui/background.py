@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from aqt.qt import QTimer, qconnect
 
+from ..learning.changes import Change, PendingChanges, Revision
 from ..learning.profile import Profile
 from ..learning.profile_files import ProfileFiles
 from ..learning.store import IntervalRecord
@@ -37,16 +38,13 @@ class BackgroundLearning:
         self._cancel_training = threading.Event()
         self._banner = TrainingBanner(worker.mw, self._cancel_training.set)
         self._has_looked = threading.Event()  # at the log, or has tried to
-        self._refreshing = False
-        self._wanted: bool | None = None  # the refresh to run next; true if it is to be thorough
+        self._pending = PendingChanges()
         self._records: deque[IntervalRecord] = deque()  # the worker takes them out
-        self._answers_waiting = 0
+        self._is_queued = False  # whether a run of learning has yet to start
+        self._batch = 0  # answers since learning was last asked for
         self._quiet = QTimer()
         self._quiet.setSingleShot(True)
         qconnect(self._quiet.timeout, self.catch_up)
-        # In all, at the last look, and at the last thorough one.
-        self._operations = self._operations_seen = self._operations_followed = 0
-        self.changes = 0  # how often the collection or the settings may have changed
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
 
     def model_now(self) -> Model:
@@ -56,55 +54,34 @@ class BackgroundLearning:
             self._has_looked.set()  # never twice
         return self.profile.model_now(self.worker.col, self._settings())
 
+    def is_current(self, revision: Revision) -> bool:
+        """Whether what was worked out at that revision is still true. Any thread may call."""
+        return not self._pending and revision is self.profile.follower.revision
+
     def resume_training(self) -> None:
         self._cancel_training.clear()
-        self.refresh()
+        self.after_change(Change.ANYTHING)
+
+    def after_change(self, change: Change) -> None:
+        self._pending.add(change)
+        self._learn_soon()
 
     def after_answer(self, record: IntervalRecord | None) -> None:
         """Today's answers change no other card's intervals until they have been trained on, so
         they are followed in batches. Classic trains on each."""
         self._records += [record] if record else []
-        self.changes += 1
-        self._answers_waiting += 1
+        self._pending.add(Change.ANSWERS)
+        self._batch += 1
         model = self.profile.model
-        if self._answers_waiting >= (model.policy.network.answers_per_batch if model else 1):
-            self.catch_up()
+        if self._batch >= (model.policy.network.answers_per_batch if model else 1):
+            self._learn_soon()
         else:
             self._quiet.start(_QUIET_MS)
 
     def catch_up(self) -> None:
         """With any answers that are waiting."""
-        if self._answers_waiting:
-            self.refresh(thorough=False)
-
-    def after_operation(self) -> None:
-        """It may have changed anything. The whole log is compared once a job needs to know."""
-        self._operations += 1
-        self.refresh(thorough=False)
-
-    def refresh(self, *, thorough: bool = True) -> None:
-        """Follow the log, then train if that is due. Calls made meanwhile become one more run."""
-        self.changes += 1
-        self._answers_waiting = 0
-        self._wanted = thorough or bool(self._wanted)
-        self._start_refresh()
-
-    def _start_refresh(self) -> None:
-        if self._wanted is None or self._refreshing or not self.worker.col.db:
-            return
-        thorough = self._wanted
-        self._refreshing = True
-        self._wanted = None
-
-        def learn() -> None:
-            try:
-                if self._follow(thorough=thorough).settings.enabled:
-                    self.profile.train(self._training_progress)
-            finally:
-                self.worker.on_main(self._after_refresh)
-                self.profile.rest()
-
-        self.worker.submit(learn)
+        if self._batch:
+            self._learn_soon()
 
     def run(
         self,
@@ -112,19 +89,20 @@ class BackgroundLearning:
         on_done: Callable[[T], object],
         on_error: Callable[[Exception], object] | None = None,
         *,
-        thorough: bool = True,
+        assume: Change | None = None,
         cancel: threading.Event | None = None,
     ) -> None:
-        """After any training, and with the log followed first: thoroughly if that is asked for,
-        or if there has been an operation since it last was."""
+        """After any training, and with the log followed first. A job may `assume` a change that
+        no hook has told of."""
 
         def run() -> T:
-            is_behind = self._operations != self._operations_followed
             try:
-                return self._after_following(job, thorough=thorough or is_behind)
+                return self._after_following(job)
             finally:
                 self.profile.rest()
 
+        if assume is not None:
+            self._pending.add(assume)
         self.worker.submit(run, on_done, on_error, cancel)
 
     def wait_for(self, job: Callable[[Profile, Model], T], seconds: float) -> T | None:
@@ -134,10 +112,11 @@ class BackgroundLearning:
 
         def run() -> None:
             try:
-                results.put(self._after_following(job, thorough=True))
+                results.put(self._after_following(job))
             finally:
                 results.put(None)
 
+        self._pending.add(Change.ANYTHING)
         self.worker.submit(run)
         try:
             return results.get(timeout=seconds)
@@ -154,35 +133,43 @@ class BackgroundLearning:
     def _take_records(self) -> list[IntervalRecord]:
         return [self._records.popleft() for _ in range(len(self._records))]
 
-    def _after_following(self, job: Callable[[Profile, Model], T], *, thorough: bool) -> T:
-        self._follow(thorough=thorough)
+    def _learn_soon(self) -> None:
+        self._batch = 0
+        if not self._is_queued:
+            self._is_queued = True
+            self.worker.submit(self._learn)
+
+    def _learn(self) -> None:
+        """Follows the log, then trains if that is due."""
+        self._is_queued = False
+        if not self.worker.col.db:  # closed for a full sync, whose end is a change of its own
+            return
+        try:
+            if self._follow(for_job=False).settings.enabled:
+                self.profile.train(self._training_progress)
+        finally:
+            self.worker.on_main(self._tell_listeners)
+            self.profile.rest()
+
+    def _after_following(self, job: Callable[[Profile, Model], T]) -> T:
+        self._follow(for_job=True)
         return job(self.profile, self.profile.model_for_tomorrow())
 
-    def _follow(self, *, thorough: bool) -> Model:
-        operations = self._operations
-        progress = self.worker.progress(gently=True)
-        thorough = thorough or not self.profile.model  # the first look takes in everything anyway
+    def _follow(self, *, for_job: bool) -> Model:
         try:
-            # The settings are read on this thread, because a sync may hold the collection for long.
-            model = self.profile.follow(
-                self.worker.col,
-                self._settings(),
-                self._take_records(),
-                thorough=thorough,
-                only_answered=operations == self._operations_seen,
-                progress=progress,
-            )
+            with self._pending.take(for_job=for_job) as change:
+                return self.profile.follow(
+                    self.worker.col,
+                    self._settings(),  # on this thread, as a sync may hold the collection for long
+                    self._take_records(),
+                    change=change,
+                    progress=self.worker.progress(gently=True),
+                )
         finally:
             self._has_looked.set()
-        self._operations_seen = operations
-        if thorough:
-            self._operations_followed = operations
-        return model
 
-    def _after_refresh(self) -> None:
+    def _tell_listeners(self) -> None:
         self._banner.hide()
-        self._refreshing = False
-        self._start_refresh()
         for listener in self.after_learning:
             listener()
 

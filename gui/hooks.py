@@ -12,6 +12,7 @@ from aqt.qt import QMenu, qconnect
 from aqt.reviewer import Reviewer
 from aqt.webview import WebContent
 
+from ..learning.changes import Change
 from . import browser_column, network_files
 from .addon import Addon
 from .browser_search import BrowserSearch
@@ -73,7 +74,7 @@ class Hooks:
             (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
             (gui_hooks.webview_will_set_content, self._silence_phone_script),
             (gui_hooks.sync_did_finish, self._after_sync),
-            (gui_hooks.day_did_change, self._refresh),
+            (gui_hooks.day_did_change, self._note_operation),
             (gui_hooks.operation_did_execute, self._after_operation),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
@@ -147,14 +148,14 @@ class Hooks:
         if session:
             session.close()
 
-    def _refresh(self) -> None:
+    def _note_operation(self) -> None:
         if session := self._open():
             session.note_change()
 
     def _after_reopening(self) -> None:
         """A full sync can bring any log at all."""
         if session := self._open():
-            session.learning.refresh()
+            session.learning.after_change(Change.ANYTHING)
             session.phones.note_change()
 
     def _catch_up(self) -> None:
@@ -184,14 +185,14 @@ class Hooks:
         # Every change to a card but a flag rebuilds the queues.
         matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
         if matters and not isinstance(initiator, Reviewer):
-            self._refresh()
+            self._note_operation()
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
         if new_state == "profileManager":
             self._close()
         elif new_state == "review" != old_state and (session := self._open()):
             mention_rivals(session)
-            session.learning.refresh(thorough=False)  # an add-on can answer without any hook
+            session.learning.after_change(Change.ANSWERS)  # an add-on can answer without any hook
         elif old_state == "review":
             self._catch_up()
 

@@ -67,4 +67,4 @@ class IntervalPreview(QWidget):
                 for cell, interval in zip(cells, intervals, strict=True):
                     cell.setText(f"{interval:,} d")
 
-        self._session.learning.run(work_out, show, thorough=False, cancel=cancel)
+        self._session.learning.run(work_out, show, cancel=cancel)

@@ -9,6 +9,7 @@ from pathlib import Path
 from aqt.qt import QFileDialog, QStandardPaths
 from aqt.utils import tooltip
 
+from ..learning.changes import Change
 from ..learning.profile import Profile
 from ..learning.sample_csv import write_samples
 from ..scheduler.errors import InputError
@@ -55,7 +56,8 @@ def import_network(session: Session) -> None:
         )
         show_message(session.mw, text, is_warning=False)
 
-    session.learning.run(adopt, done, _refusal(session, "Nothing was imported."))
+    refusal = _refusal(session, "Nothing was imported.")
+    session.learning.run(adopt, done, refusal, assume=Change.ANYTHING)
 
 
 def reset_network(session: Session, kind: str, then: Callable[[], object]) -> None:
@@ -70,7 +72,9 @@ def reset_network(session: Session, kind: str, then: Callable[[], object]) -> No
         then()
 
     refusal = _refusal(session, "The network was not reset.")
-    session.learning.run(lambda profile, _: profile.start_from(kind, None), done, refusal)
+    session.learning.run(
+        lambda profile, _: profile.start_from(kind, None), done, refusal, assume=Change.ANYTHING
+    )
 
 
 def _export(
@@ -86,6 +90,7 @@ def _export(
             lambda profile, model: write(profile, model, Path(chosen)),
             lambda _: tooltip("Exported.", parent=session.mw),
             _refusal(session, "Nothing was exported."),
+            assume=Change.ANYTHING,
         )
 
 

@@ -83,7 +83,7 @@ class PhoneLink:
             since = self._record.get("since")
             return answers_elsewhere(self._col, profile.follower.samples, since=since).without > 0
 
-        self._learning.run(look, then, thorough=False, cancel=cancel)
+        self._learning.run(look, then, cancel=cancel)
 
     def offer_once(self, accept: Callable[[], object]) -> None:
         def offer(has_other_device: bool) -> None:
@@ -122,9 +122,7 @@ class PhoneLink:
             return
         self._timer.stop()
         progress = self._learning.worker.progress(cancel=(cancel := self._job.start()), gently=True)
-        self._learning.run(
-            partial(self._publish, progress), self._send, thorough=False, cancel=cancel
-        )
+        self._learning.run(partial(self._publish, progress), self._send, cancel=cancel)
 
     def _publish(self, progress: Progress, profile: Profile, model: Model) -> bool:
         began = time.monotonic()

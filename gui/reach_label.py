@@ -51,4 +51,4 @@ class ReachLabel(QLabel):
             return reach(retention, year.recall[0])
 
         if model.policy.aims_at_retention:
-            learning.run(work_out, self.setText, thorough=False, cancel=cancel)
+            learning.run(work_out, self.setText, cancel=cancel)

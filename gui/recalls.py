@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..collection.cards import read_scheduled_cards
+from ..learning.changes import Revision
 from ..learning.profile import Profile
 from ..learning.recall_cache import RecallCache, Recalls
 from ..scheduler.model import Model
@@ -18,7 +19,7 @@ class _Result:
     recalls: Recalls
     model: Model
     day: int
-    changes: int  # as `BackgroundLearning` had counted them
+    revision: Revision
 
 
 class LiveRecalls:
@@ -35,7 +36,7 @@ class LiveRecalls:
         if not (result and model):
             return None
         is_current = (
-            result.changes == self._learning.changes
+            self._learning.is_current(result.revision)
             and result.day == model.today()
             and result.model.predictor.remembers_like(model.predictor)
         )
@@ -47,7 +48,6 @@ class LiveRecalls:
         """`then` runs on the main thread. The flag is set, sooner, by the worker's."""
         learning = self._learning
         done = threading.Event()
-        changes = learning.changes
 
         def work_out(profile: Profile, model: Model) -> Recalls:
             try:
@@ -56,11 +56,11 @@ class LiveRecalls:
                 day = model.today()
                 progress = learning.worker.progress(gently=True)
                 cards = read_scheduled_cards(learning.worker.col, model, progress)
-                recalls = self._cache.recalls(cards, profile.follower.samples, model, progress)
-                self._result = _Result(recalls, model, day, changes)
+                recalls = self._cache.recalls(cards, profile.follower, model, progress)
+                self._result = _Result(recalls, model, day, profile.follower.revision)
                 return recalls
             finally:
                 done.set()
 
-        learning.run(work_out, then, thorough=False)
+        learning.run(work_out, then)
         return done

@@ -15,6 +15,7 @@ from aqt.utils import restoreGeom, saveGeom
 from ..collection.answering import Decision
 from ..collection.presets import is_scheduled_by_memaid
 from ..collection.states import step_labels
+from ..learning.changes import Change
 from ..learning.profile import Profile
 from ..report import page
 from ..report.blocks import Block, note
@@ -103,7 +104,7 @@ class ReportWindow(_PageWindow):
             records = profile.records
             return Source.read(col, model, history, records=records, deck=deck, progress=progress)
 
-        self.session.learning.run(read, self._build_all, cancel=cancel)
+        self.session.learning.run(read, self._build_all, assume=Change.ANYTHING, cancel=cancel)
 
     def _build_all(self, source: Source) -> None:
         self._source = source

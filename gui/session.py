@@ -8,6 +8,7 @@ from typing import cast
 from anki.collection import Collection
 
 from ..collection.answering import Decision, decide
+from ..learning.changes import Change
 from ..learning.profile_files import ProfileFiles
 from ..scheduler.errors import InputError
 from ..scheduler.model import Model
@@ -70,7 +71,7 @@ class Session:
         return True
 
     def note_change(self) -> None:
-        self.learning.after_operation()
+        self.learning.after_change(Change.OPERATION)
         self.phones.note_change()
 
     def new_worker(self) -> Worker:

@@ -62,7 +62,6 @@ class SettingsDialog(QDialog):
                     session.col, profile.follower.samples, since=since
                 ),
                 self.calendar.show_phone_status,
-                thorough=False,
                 cancel=self._status.start(),
             )
         self._changed()

@@ -14,6 +14,7 @@ from aqt.utils import tooltip
 from ..collection.moving import Outcome, move_cards
 from ..collection.reschedule import Scope
 from ..collection.sql import database
+from ..learning.changes import Change
 from ..learning.profile import Profile
 from ..report.blocks import counted
 from ..scheduler.intervals.placing import Proposal
@@ -67,7 +68,7 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
     as_synced = session.col.mod
     session.stored_settings.reconcile()
-    session.learning.after_operation()
+    session.learning.after_change(Change.OPERATION)
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp = database(session.col).scalar("select ls from col")
     settings = session.settings

@@ -31,7 +31,7 @@ class Welcome:
         model = learning.profile.model
         if self._is_due and model and model.settings.enabled and model.predictor.record.fingerprint:
             self._is_due = False
-            learning.run(_what_was_learned, self._show, thorough=False)
+            learning.run(_what_was_learned, self._show)
 
     def close(self) -> None:
         panel = self._panel

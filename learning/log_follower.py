@@ -25,7 +25,8 @@ from ..scheduler.history.log import EMPTY_LOG, Log, Snapshot
 from ..scheduler.history.log_copy import RECENT_ROWS, LogCopy
 from ..scheduler.networks.network import settings_of_samples
 from ..scheduler.settings import Settings
-from ..scheduler.table import Ints, find
+from ..scheduler.table import find
+from .changes import Change, Revision
 from .logged_samples import LoggedSamples
 
 _LATEST_ROWS = 32  # Anki can undo 30 steps
@@ -47,9 +48,9 @@ class Difference(NamedTuple):
 class LogFollower:
     def __init__(self, known: Log = EMPTY_LOG) -> None:
         self.log = LogCopy.of(known)
-        nothing = Snapshot(EMPTY_LOG, EMPTY_LOG.id, EMPTY_LOG.id, 0)
+        nothing = Snapshot(EMPTY_LOG, EMPTY_LOG.id, EMPTY_LOG.id, rollover_hour=0, taken_at=0)
         self.samples = LoggedSamples(LogCopy.of(EMPTY_LOG), nothing, Settings(), [])
-        self._day = 0  # on which the log was last read whole
+        self.revision = Revision(EMPTY_LOG)  # any thread may read
 
     @property
     def snapshot(self) -> Snapshot:
@@ -60,43 +61,32 @@ class LogFollower:
         self,
         col: Collection,
         settings: Settings,
-        *,
-        thorough: bool = True,
-        only_answered: bool = False,
+        change: Change = Change.ANYTHING,
         progress: Progress = no_progress,
     ) -> Difference:
-        """Unless thorough, it misses an older row that another program rewrote in place.
-        `only_answered` promises that nothing but answers has changed the collection."""
-        samples = self.samples
+        """Compares as much as `change` calls for. The samples take in what differs if they can,
+        and are otherwise read afresh."""
+        now = now_ms()
         excluded = with_subdecks(col, settings.excluded_decks)
-        afresh = (
-            day_of(now_ms(), samples.rollover_hour) != self._day
-            or settings_of_samples(settings) != settings_of_samples(samples.settings)
-            or excluded != samples.excluded
-        )
-        log, difference = self._read_log(col, progress, thorough=thorough or afresh)
-        context = replace(samples.context, taken_at=now_ms())
-        if afresh or log.settled is not self.log.settled:
+        can_take_in = self._has_same_rules(settings, excluded, now)
+        log, difference = self._read_log(col, change if can_take_in else Change.ANYTHING, progress)
+        can_take_in = can_take_in and log.settled is self.log.settled
+        context = self._quick_context(col, log, change) if can_take_in else None
+        if context is None:
             context = read_context(col, progress)
-            afresh = True
-        else:
-            parts = [log.recent.after(samples.context.horizon).until(context.horizon)]  # came true
-            if (first := difference.first_id) is not None:
-                parts += [self.log.recent.after(first - 1), log.recent.after(first - 1)]
-            rows = Log.joined(parts)
-            holds = not thorough and (only_answered or self._still_holds(col, context))
-            if not (holds and (checked := self._with_cards(col, context, np.unique(rows.card)))):
-                checked = read_context(col, progress)
-                afresh = self._reads_otherwise(checked)
-            context = replace(checked, taken_at=context.taken_at)
-            afresh = afresh or not samples.take_in(log, context, rows)
+            can_take_in = can_take_in and not self._reads_otherwise(context)
+        context = replace(context, taken_at=now)
 
-        if afresh:
-            samples.release()
+        recent = log.recent.until(context.horizon)
+        rows = recent.diverging_rows(self.revision.recent)
+        if not (can_take_in and self.samples.take_in(log, context, rows)):
+            self.samples.release()
             if len(log.recent) > 2 * RECENT_ROWS:
                 log = LogCopy.of(log.after())
             self.samples = LoggedSamples(log, context, settings, excluded, progress)
-            self._day = day_of(context.taken_at, context.rollover_hour)
+            self.revision = Revision(log.recent.until(context.horizon))
+        elif len(rows) or change is not Change.NOTHING:  # a card can change and leave no row
+            self.revision = replace(self.revision, recent=recent)
         self.log = log
         self.samples.settings = settings
         return difference
@@ -110,33 +100,44 @@ class LogFollower:
         samples.settings = settings
         return samples
 
+    def _has_same_rules(self, settings: Settings, excluded: list[int], now: int) -> bool:
+        """Whether the samples were read today, and the same answers count in the same way."""
+        samples = self.samples
+        hour = samples.rollover_hour
+        return (
+            day_of(now, hour) == day_of(samples.context.taken_at, hour)
+            and settings_of_samples(settings) == settings_of_samples(samples.settings)
+            and excluded == samples.excluded
+        )
+
     def _read_log(
-        self, col: Collection, progress: Progress, *, thorough: bool
+        self, col: Collection, change: Change, progress: Progress
     ) -> tuple[LogCopy, Difference]:
         """Looks further back for as long as the collection has another number of rows."""
         settled = self.log.settled
         known = self.log.recent
-        latest = [] if thorough else known.until(now_ms()).id[:-_LATEST_ROWS][-1:].tolist()
+        compares_all = change is Change.ANYTHING
+        latest = [] if compares_all else known.until(now_ms()).id[:-_LATEST_ROWS][-1:].tolist()
         for after in (*latest, settled.last_id):
             recent = read_log(col, known, after=after, progress=progress)
             if is_whole := len(settled.log) + len(recent) == count_log_rows(col):
                 break
         old = settled.log
-        if thorough or not is_whole:
+        if compares_all or not is_whole:
             old = read_log(col, old, until=settled.last_id, progress=progress)
         if old is settled.log and len(recent) - len(known) < 2 * RECENT_ROWS:
             return LogCopy(settled, recent), Difference.of(known, recent)
         whole = Log.joined([old, recent]) if len(old) else recent
         return LogCopy.of(whole), Difference.of(self.log.after(), whole)
 
-    def _still_holds(self, col: Collection, context: Snapshot) -> bool:
-        """Newer cards do not matter, so adding one costs nothing. A deleted one can come back."""
-        known = context.cards[-1:], self.log.settled.cards[-1:], self.log.recent.card
-        until = int(np.concatenate(known).max(initial=0))
-        return rollover_hour(col) == context.rollover_hour and has_same_decks(col, context, until)
-
-    def _with_cards(self, col: Collection, context: Snapshot, cards: Ints) -> Snapshot | None:
-        """With those of the cards that are new. None if any other may have changed its deck."""
+    def _quick_context(self, col: Collection, log: LogCopy, change: Change) -> Snapshot | None:
+        """The samples' own, with any new cards. None if all cards' decks have to be read."""
+        context = self.samples.context
+        if change is Change.ANYTHING:
+            return None
+        if change is Change.OPERATION and not self._still_holds(col, context):
+            return None
+        cards = np.unique(log.recent.diverging_rows(self.log.recent).card)
         if len(cards) > PAGE:
             return None
         decks = read_decks(col, cards) if len(cards) else cards
@@ -152,6 +153,12 @@ class LogFollower:
             cards=np.insert(context.cards, place, new),
             decks=np.insert(context.decks, place, decks),
         )
+
+    def _still_holds(self, col: Collection, context: Snapshot) -> bool:
+        """Newer cards do not matter, so adding one costs nothing. A deleted one can come back."""
+        known = context.cards[-1:], self.log.settled.cards[-1:], self.log.recent.card
+        until = int(np.concatenate(known).max(initial=0))
+        return rollover_hour(col) == context.rollover_hour and has_same_decks(col, context, until)
 
     def _reads_otherwise(self, context: Snapshot) -> bool:
         """Whether the rows already read would now be of another deck or day."""

@@ -9,7 +9,6 @@ import math
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,11 +27,6 @@ from .samples import Samples
 _ROWS_AT_ONCE = 30_000  # they fit the processor's cache, and need little working memory
 
 
-class Change(NamedTuple):
-    cards: Ints
-    day: int  # that of the earliest row affected
-
-
 class LoggedSamples(Samples):
     """`context` is a snapshot without its log, and `excluded` are decks."""
 
@@ -49,7 +43,6 @@ class LoggedSamples(Samples):
         self.log = log
         self.context = context
         self.excluded = excluded
-        self.changes: list[Change] = []  # since the log was read whole
         self._reset_days = self._deck_reset_days(log)
         history = self._read_whole(progress)
         self._held: History | None = history
@@ -71,14 +64,14 @@ class LoggedSamples(Samples):
             self.log = log
             self.context = context
             return True
-        change = Change(np.unique(rows.card), day_of(int(rows.id.min()), self.rollover_hour))
+        cards = np.unique(rows.card)
         if rows.is_reset.any() and not np.array_equal(
             self._deck_reset_days(log, context), self._reset_days
         ):
             return False
-        theirs = self._read(change.cards, log, context)
+        theirs = self._read(cards, log, context)
         if len(self._reset_days):
-            before = self._read(change.cards)
+            before = self._read(cards)
             was, now = (
                 it.answers.id[it.answers.id <= log.settled.last_id] for it in (before, theirs)
             )
@@ -88,11 +81,11 @@ class LoggedSamples(Samples):
         self.context = context
         self._held = None
         self._whole = None
-        others = self._recent[np.flatnonzero(find(change.cards, self._recent.card) < 0)]
+        others = self._recent[np.flatnonzero(find(cards, self._recent.card) < 0)]
         new = theirs.answers[theirs.answers.id > log.settled.last_id]
         self._set_recent(Answers.joined([others, new]))
-        self._trends_true_until = min(self._trends_true_until, change.day)
-        self.changes.append(change)
+        first_day = day_of(int(rows.id.min()), self.rollover_hour)
+        self._trends_true_until = min(self._trends_true_until, first_day)
         return True
 
     def release(self) -> None:

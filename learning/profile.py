@@ -18,6 +18,7 @@ from ..scheduler.intervals.placing import Proposal
 from ..scheduler.model import Model
 from ..scheduler.networks.network import Network
 from ..scheduler.settings import Settings
+from .changes import Change
 from .log_follower import LogFollower
 from .profile_files import ProfileFiles
 from .store import IntervalRecord
@@ -60,16 +61,13 @@ class Profile:
         settings: Settings,
         records: Sequence[IntervalRecord] = (),
         *,
-        thorough: bool = True,
-        only_answered: bool = False,
+        change: Change = Change.ANYTHING,
         progress: Progress = no_progress,
     ) -> Model:
         follower = self.follower
         before = self.follower.samples
         self._files.add_records(records)
-        difference = follower.follow(
-            col, settings, thorough=thorough, only_answered=only_answered, progress=progress
-        )
+        difference = follower.follow(col, settings, change, progress)
         if difference.first_removed is not None:
             self._trainer.unlearn(difference.first_removed)
         self.model = self._trainer.model(follower.samples)

@@ -8,11 +8,13 @@ import numpy as np
 
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.cards import Cards, CardsToday
+from ..scheduler.history.log import EMPTY_LOG
 from ..scheduler.model import Model
 from ..scheduler.networks.calibrated.network import Calibrated
 from ..scheduler.table import Bools, Floats, Ints, Table, find, pick
 from ..scheduler.threads import in_parts
-from .logged_samples import Change, LoggedSamples
+from .changes import Revision
+from .log_follower import LogFollower
 
 _CARDS_AT_ONCE = 5000
 
@@ -50,17 +52,16 @@ class RecallCache:
 
     def __init__(self) -> None:
         self._network: Calibrated | None = None
-        self._changes: list[Change] = []  # the samples' own list, which goes on growing
-        self._changes_seen = 0
+        self._revision = Revision(EMPTY_LOG)
         none = np.zeros(0, np.int64)
         curve = np.zeros((0, Calibrated.curve_width), np.float32)
         self._curves = _Curves(none, np.zeros((0, 5), np.int32), none > 0, none, curve)
 
     def recalls(
-        self, cards: Cards, samples: LoggedSamples, model: Model, progress: Progress = no_progress
+        self, cards: Cards, follower: LogFollower, model: Model, progress: Progress = no_progress
     ) -> Recalls:
         """As `Model.recall` gives them."""
-        self._update(cards, samples, model, progress)
+        self._update(cards, follower, model, progress)
         rows = np.flatnonzero(self._curves.known)
         gap = np.maximum(model.today() - self._curves.day[rows], 0)
         chance = np.empty(len(rows))
@@ -70,7 +71,7 @@ class RecallCache:
         return Recalls(cards.id[rows], cards.note[rows], cards.deck[rows], gap, chance)
 
     def _update(
-        self, cards: Cards, samples: LoggedSamples, model: Model, progress: Progress
+        self, cards: Cards, follower: LogFollower, model: Model, progress: Progress
     ) -> None:
         network = model.predictor
         today = model.today()
@@ -80,17 +81,15 @@ class RecallCache:
         facts = np.column_stack([*columns, cards.answers]).astype(np.int32)
 
         stale = (kept < 0) | (facts != curves.facts).any(axis=1)
-        if samples.changes is not self._changes or not (
-            self._network and network.remembers_like(self._network)
-        ):
+        rows = follower.revision.rows_since(self._revision)
+        if rows is None or not (self._network and network.remembers_like(self._network)):
             stale[:] = True
-        elif changes := samples.changes[self._changes_seen :]:
-            stale |= np.isin(cards.id, np.concatenate([change.cards for change in changes]))
-            # Any card's answer enters the trends, and so the curves drawn on all later days.
-            stale |= curves.day > min(change.day for change in changes)
+        else:
+            # An answer enters the trends, and so the curves of all cards that were answered later.
+            stale |= np.isin(cards.id, rows.card)
 
         def replay(part: Ints) -> tuple[Ints, _Curves]:
-            history = samples.history_of(ids := cards.id[part])
+            history = follower.samples.history_of(ids := cards.id[part])
             now = CardsToday.of(cards[part], history, today)
             curve = network.curve_of(network.remember(history, now.last_rows, model.trends))
             day = pick(history.answers.day, now.last_rows)
@@ -101,5 +100,4 @@ class RecallCache:
                 curves.put(part, replayed)
         self._network = network
         self._curves = curves
-        self._changes = samples.changes
-        self._changes_seen = len(samples.changes)
+        self._revision = follower.revision

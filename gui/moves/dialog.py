@@ -142,7 +142,6 @@ class MoveDialog(QDialog):
             lambda profile, model: planner(profile, model, progress),
             self._show,
             self._refuse,
-            thorough=False,
             cancel=cancel,
         )
 

@@ -51,6 +51,11 @@ class Log(Table):
             differs |= ours[:shared] != theirs[:shared]
         return int(differs.argmax()) if differs.any() else shared
 
+    def diverging_rows(self, other: Log) -> Log:
+        """Those of both logs, from the first that differs. They are not in order."""
+        common = self.common_length(other)
+        return Log.joined([self[common:], other[common:]])
+
     @property
     def is_answer(self) -> Bools:
         is_preview = (self.kind == FILTERED) & (self.factor == 0)

@@ -161,7 +161,7 @@ def test_the_weakest_deck_loses_to_any_edit_on_another_device(pairs, first_to_sy
     col = desktop.col
     profile = profile_for(col)
     weakest = RecallCache().recalls(
-        read_scheduled_cards(col, profile.model), profile.follower.samples, profile.model
+        read_scheduled_cards(col, profile.model), profile.follower, profile.model
     )
     if action not in ("build", "redo"):
         deck = build_weakest_deck(col, weakest[:8]).id

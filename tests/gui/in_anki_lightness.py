@@ -26,22 +26,24 @@ def flag_and_undo(anki):
     press(anki, 3)
     anki.learnt()
     learning = anki.session.learning
-    samples, changes = learning.profile.follower.samples, learning.changes
+    samples = learning.profile.follower.samples
+    revision = learning.profile.follower.revision
     count, models = samples.count, []
-    learning.run(lambda _profile, model: models.append(model), print, thorough=False)
+    learning.run(lambda _profile, model: models.append(model), print)
     anki.learnt()
     assert models[0].trends.last_day == models[0].today(), "a forecast would miss today's answers"
 
     anki.key("Ctrl+1")
     anki.wait(lambda: anki.col.find_cards("deck:Two flag:1"), "the flag")
     anki.settle()
-    assert learning.changes == changes
+    assert learning.is_current(revision)
 
     for _ in ("the flag", "the answer"):
         anki.mw.undo()
         anki.learnt()
     assert learning.profile.follower.samples is samples
     assert samples.count == count - 1
+    assert not learning.is_current(revision)
 
 
 def change_decks(anki):
@@ -92,7 +94,7 @@ def start_with_no_saved_trends(anki):
         files = type(session.learning.files)(Path(folder), print)
         learning = type(session.learning)(worker, files, lambda: session.settings)
         worker.submit(lambda: time.sleep(0.3))
-        learning.refresh()
+        learning.resume_training()
         assert learning.model_now().trends.has_answers
         worker.stop(30)
 

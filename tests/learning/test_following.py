@@ -15,6 +15,7 @@ from memaid.collection.fsrs_optimiser import insert_rows
 from memaid.collection.presets import with_subdecks
 from memaid.collection.review_log import read_snapshot
 from memaid.learning import log_follower, logged_samples, trends_file
+from memaid.learning.changes import Change, PendingChanges
 from memaid.learning.profile import Profile
 from memaid.learning.profile_files import ProfileFiles
 from memaid.scheduler.history import log_copy
@@ -80,18 +81,18 @@ def test_any_run_of_changes_is_followed(col, seed):
 
     def answer_and_undo():
         answer_without_memaid(col, dice.choice(cards), 1)
-        profile.follow(col, settings, thorough=False)
+        profile.follow(col, settings, change=Change.OPERATION)
         col.undo()
 
     def reset(count):
         col.sched.schedule_cards_as_new(dice.sample(cards, count))
         if dice.random() < 0.5:
-            profile.follow(col, settings, thorough=False)
+            profile.follow(col, settings, change=Change.OPERATION)
             col.undo()
 
     def delete_and_undo():
         col.remove_notes_by_card([dice.choice([cards[-1], dice.choice(cards)])])
-        profile.follow(col, settings, thorough=False)
+        profile.follow(col, settings, change=Change.OPERATION)
         assert_as_read_afresh(col, profile, settings)
         col.undo()
 
@@ -121,8 +122,67 @@ def test_any_run_of_changes_is_followed(col, seed):
     for _ in range(60):
         (change := dice.choice(in_sight + hidden))()
         time.sleep(0.02)  # a reset of many cards takes an id, and so a millisecond, for each
-        profile.follow(col, settings, thorough=change in hidden)
+        profile.follow(
+            col, settings, change=Change.ANYTHING if change in hidden else Change.OPERATION
+        )
         assert_as_read_afresh(col, profile, settings)
+
+
+def test_a_deck_dragged_under_an_excluded_one_stops_counting(col):
+    add_review(col, "Default")
+    add_review(col, "Dragged")
+    dragged = col.decks.id("Dragged")
+    excluded = col.decks.id("Off")
+    settings = Settings(excluded_decks=(excluded,))
+    profile = profile_for(col, settings)
+    for parent, count in ((excluded, 4), (0, 8)):
+        col.decks.reparent([dragged], parent)  # no card and no row changes
+        profile.follow(col, settings, change=Change.OPERATION)
+        assert profile.follower.samples.count == count
+        assert_as_read_afresh(col, profile, settings)
+
+
+def test_the_revision_moves_when_a_change_is_told_of_or_found(col):
+    card = add_review(col)
+    profile = profile_for(col)
+
+    def moves(change):
+        before = profile.follower.revision
+        profile.follow(col, DEFAULTS, change=change)
+        return profile.follower.revision is not before
+
+    assert not moves(Change.NOTHING)
+    col.sched.suspend_cards([card])
+    assert moves(Change.OPERATION)
+    log_row(col, card, 0, 3, 5, 2, 1)
+    assert moves(Change.NOTHING)
+
+
+def taken(pending, *, for_job):
+    with pending.take(for_job=for_job) as change:
+        return change
+
+
+def test_after_an_operation_only_the_first_job_compares_everything():
+    pending = PendingChanges()
+    assert taken(pending, for_job=False) is Change.ANYTHING
+    pending.add(Change.OPERATION)
+    pending.add(Change.ANSWERS)
+    assert taken(pending, for_job=False) is Change.OPERATION
+    assert taken(pending, for_job=False) is Change.NOTHING
+    assert taken(pending, for_job=True) is Change.ANYTHING
+    assert taken(pending, for_job=True) is Change.NOTHING
+
+
+def test_no_change_is_lost_to_an_error_or_by_coming_late():
+    pending = PendingChanges()
+    with pytest.raises(OSError), pending.take(for_job=False):
+        raise OSError
+    with pending.take(for_job=False) as change:
+        pending.add(Change.ANSWERS)
+    assert change is Change.ANYTHING
+    assert taken(pending, for_job=False) is Change.ANSWERS
+    assert not pending
 
 
 def test_a_row_from_the_future_counts_once_its_time_has_come(col, monkeypatch):
@@ -130,7 +190,7 @@ def test_a_row_from_the_future_counts_once_its_time_has_come(col, monkeypatch):
     profile = profile_for(col)
     assert profile.follower.samples.count == 4
     monkeypatch.setattr(log_follower, "now_ms", lambda: now_ms() + DAY_MS // 50)
-    profile.follow(col, DEFAULTS, thorough=False)
+    profile.follow(col, DEFAULTS, change=Change.NOTHING)
     assert profile.follower.samples.count == 5
 
 
@@ -150,7 +210,7 @@ def test_an_answer_and_its_undo_touch_little_of_a_long_log(col, network):
         tracemalloc.reset_peak()
         for change in (lambda: answer_without_memaid(col, card, 3), col.undo):
             change()
-            profile.follow(col, settings, thorough=False)
+            profile.follow(col, settings, change=Change.OPERATION)
             profile.train()
             profile.rest()
         working = tracemalloc.get_traced_memory()[1] - held

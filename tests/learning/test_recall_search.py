@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from cards import add_review
 
 from memaid.collection.cards import read_scheduled_cards
 from memaid.collection.yielding_writes import FILTERED_DECK
@@ -23,13 +24,13 @@ def inputs(col, follower=None):
     follower = follower or LogFollower()
     follower.follow(col, Settings())
     model = Trainer().model(follower.samples)
-    return read_scheduled_cards(col, model), follower.samples, model
+    return read_scheduled_cards(col, model), follower, model
 
 
-def assert_true(cache, cards, samples, model):
-    history = samples.history()
+def assert_true(cache, cards, follower, model):
+    history = follower.samples.history()
     afresh = model.recall(history, CardsToday.of(cards, history, model.today()))
-    assert cache.recalls(cards, samples, model).chance == pytest.approx(
+    assert cache.recalls(cards, follower, model).chance == pytest.approx(
         afresh[~np.isnan(afresh)], abs=1e-5
     )
 
@@ -47,20 +48,36 @@ def assert_true(cache, cards, samples, model):
 )
 def test_cached_chances_follow_the_collection(demo_col, change):
     cache, follower = RecallCache(), LogFollower()
-    cards, samples, model = inputs(demo_col, follower)
-    cache.recalls(cards, samples, model)
+    cards, follower, model = inputs(demo_col, follower)
+    cache.recalls(cards, follower, model)
     demo_col.db.execute(change)
-    cards, samples, later = inputs(demo_col, follower)
-    assert_true(cache, cards, samples, replace(later, networks=model.networks))
+    cards, follower, later = inputs(demo_col, follower)
+    assert_true(cache, cards, follower, replace(later, networks=model.networks))
+
+
+def test_one_cards_earlier_answer_reaches_other_cards_through_the_trends(col):
+    early = add_review(col, elapsed=40)
+    later = add_review(col, elapsed=5)
+    cache = RecallCache()
+    cards, follower, model = inputs(col)
+    before = cache.recalls(cards, follower, model)
+    samples = follower.samples
+    col.db.execute("update revlog set ease = 1 where cid = ?", early)
+    cards, follower, changed = inputs(col, follower)
+    assert follower.samples is samples, "a fresh reading would replay every card anyway"
+    model = replace(changed, networks=model.networks)
+    after = cache.recalls(cards, follower, model)
+    assert abs(after.chance - before.chance)[after.card == later] > 1e-3
+    assert_true(cache, cards, follower, model)
 
 
 def test_cached_chances_follow_the_network(demo_col):
     cache = RecallCache()
-    cards, samples, model = inputs(demo_col)
-    cache.recalls(cards, samples, model)
+    cards, follower, model = inputs(demo_col)
+    cache.recalls(cards, follower, model)
     weights = {name: 0.9 * array for name, array in model.predictor.weights.items()}
     networks = {"calibrated": replace(model.predictor, weights=weights)}
-    assert_true(cache, cards, samples, replace(model, networks=networks))
+    assert_true(cache, cards, follower, replace(model, networks=networks))
 
 
 @pytest.mark.parametrize(
