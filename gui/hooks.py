@@ -13,21 +13,23 @@ from aqt.reviewer import Reviewer
 from aqt.webview import WebContent
 
 from ..learning.changes import Change
-from . import browser_column, network_files
-from .addon import Addon
-from .browser_search import BrowserSearch
-from .conflicts import mention_rivals
-from .moves.commands import MOVES
-from .moves.reschedule import start_reschedule
-from .notices import show_message
-from .pages.page_hooks import PageHooks
-from .report_window import CardWindow, ReportWindow
-from .reviewer import ReviewerHooks
-from .session import Session
-from .settings_dialog import SettingsDialog
-from .study_weakest import start_study_weakest
-from .syncing import follow_sync
-from .welcome import Welcome
+from .browser import column
+from .browser.search import BrowserSearch
+from .pages.hooks import PageHooks
+from .plan.commands import MOVES
+from .plan.reschedule import start_reschedule
+from .plan.study_weakest import start_study_weakest
+from .profile.conflicts import mention_rivals
+from .profile.session import Session
+from .profile.syncing import follow_sync
+from .profile.welcome import Welcome
+from .report.card_window import CardWindow
+from .report.window import ReportWindow
+from .reviewer.buttons import ReviewerHooks
+from .settings import network_files
+from .settings.dialog import SettingsDialog
+from .shared.addon import Addon
+from .shared.notices import show_message
 
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
@@ -79,8 +81,8 @@ class Hooks:
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
             (gui_hooks.reviewer_will_show_context_menu, self._add_to_reviewer),
-            (gui_hooks.browser_did_fetch_columns, browser_column.add_column),
-            (gui_hooks.browser_did_fetch_row, browser_column.row_filler(lambda: self.session)),
+            (gui_hooks.browser_did_fetch_columns, column.add_column),
+            (gui_hooks.browser_did_fetch_row, column.row_filler(lambda: self.session)),
             (gui_hooks.browser_menus_did_init, self._add_to_browser),
             (gui_hooks.browser_menus_did_init, search.warm_up),  # before its first search
             (gui_hooks.browser_will_search, search.before_search),

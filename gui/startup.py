@@ -14,8 +14,8 @@ from aqt.main import AnkiQt
 from aqt.qt import QMenu, qconnect
 
 from ..collection.yielding_writes import prepare_yielding_writes
-from .addon import Addon
-from .notices import Notices, show_message
+from .shared.addon import Addon
+from .shared.notices import Notices, show_message
 
 if TYPE_CHECKING:
     from .hooks import Hooks

@@ -19,6 +19,13 @@ LAYERS = [
     ["scheduler.history"],
     ["scheduler", "bundled_numpy"],
 ]
+GUI_GROUPS = [
+    ["gui.startup"],
+    ["gui.hooks"],
+    ["gui.reviewer", "gui.browser", "gui.settings", "gui.plan", "gui.report", "gui.pages"],
+    ["gui.profile"],
+    ["gui.shared"],
+]
 LIBRARIES = {"scheduler": {"numpy"}, "api": {"numpy"}}
 LIBRARIES |= dict.fromkeys(
     ["collection", "learning", "phones", "report"], frozenset(["numpy", "anki"])
@@ -40,10 +47,10 @@ def imports_of(path):
             yield from (base, *(f"{base}.{alias.name}" for alias in node.names))
 
 
-def place_of(module):
+def place_of(module, order):
     return next(
         (depth, part)
-        for depth, parts in enumerate(LAYERS)
+        for depth, parts in enumerate(order)
         for part in parts
         if f"{module}.".startswith(f"{part}.")
     )
@@ -58,15 +65,28 @@ OWN = {
 }
 
 
-def test_imports_point_down():
-    upward = [
+def upward(imports, order):
+    places = (
+        (module, name, place_of(module, order), place_of(name, order)) for module, name in imports
+    )
+    return [
         (module, name)
-        for module, names in OWN.items()
-        for name in names
-        if place_of(name) != place_of(module) and place_of(name)[0] <= place_of(module)[0]
+        for module, name, ours, theirs in places
+        if theirs != ours and theirs[0] <= ours[0]
     ]
-    assert upward == []
-    assert "scheduler.model" in OWN["learning.trainer"]
+
+
+def test_imports_point_down():
+    imports = [(module, name) for module, names in OWN.items() for name in names]
+    assert ("learning.trainer", "scheduler.model") in imports
+    assert upward(imports, LAYERS) == []
+
+
+def test_imports_point_down_within_the_gui():
+    gui = {module for module in OWN if module.startswith("gui.")}
+    imports = [(module, name) for module in gui for name in OWN[module] & gui]
+    assert ("gui.hooks", "gui.profile.session") in imports
+    assert upward(imports, GUI_GROUPS) == []
 
 
 def test_there_is_no_circle_of_imports():

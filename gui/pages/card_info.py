@@ -12,7 +12,7 @@ from ...collection.presets import with_subdecks
 from ...collection.sql import database
 from ...report.blocks import counted
 from ...scheduler.table import Floats
-from ..session import Session
+from ..profile.session import Session
 from .insert import Place
 
 PLACE = Place("memaid-card", "table.stats-table", "afterend")

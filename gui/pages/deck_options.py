@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ...collection.presets import is_scheduled_by_memaid
-from ..session import Session
+from ..profile.session import Session
 from .insert import Place
 
 PLACE = Place("memaid-options", ".deck-options-page", "beforebegin")

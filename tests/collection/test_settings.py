@@ -7,7 +7,7 @@ import pytest
 
 from memaid.cli.package import ROOT
 from memaid.collection.saved_settings import load_settings, save_settings, unreadable_settings
-from memaid.gui.config_file import ConfigFile
+from memaid.gui.shared.config_file import ConfigFile
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.settings import Exam, Settings
 

@@ -176,7 +176,7 @@ def switched_off(anki):
 
 
 def an_error_falls_back_to_anki(anki):
-    col, session = anki.col, anki.module("gui.session")
+    col, session = anki.col, anki.module("gui.profile.session")
     for _ in range(3):
         add_review(col)
     anki.learnt()

@@ -108,7 +108,7 @@ def a_window_outlives_the_progress_window(anki):
     progress = anki.mw.progress.start(immediate=True)
     anki.wait(progress.isVisible, "the progress window")
     anki.mw.app.setActiveWindow(progress)
-    dialog = anki.session.show_window(anki.module("gui.settings_dialog").SettingsDialog)
+    dialog = anki.session.show_window(anki.module("gui.settings.dialog").SettingsDialog)
     assert dialog.parent() is anki.mw
     anki.mw.progress.finish()
     dialog.reject()

@@ -177,7 +177,7 @@ def report(anki, words, charts):
     window = anki.window("ReportWindow")
     assert words in finished_text(anki, window)
     assert anki.js(window.web, "Object.keys(Chart.instances).length") == charts
-    chooser = window.findChild(anki.module("gui.widgets").QComboBox)
+    chooser = window.findChild(anki.module("gui.shared.widgets").QComboBox)
     chooser.setCurrentText(HOSTILE)
     anki.wait(lambda: "no reviews yet" in anki.text_of(window.web), "the deck's report")
     chooser.setCurrentIndex(0)

@@ -40,7 +40,7 @@ def start(base):
     sys.path.insert(0, manager.addonsFolder())
     manager.mw.addonManager = manager
     manager.mw.taskman = SimpleNamespace(run_on_main=loaded.append)
-    loader = module("gui.startup").Loader(module("gui.addon").Addon(manager.mw, ADDON))
+    loader = module("gui.startup").Loader(module("gui.shared.addon").Addon(manager.mw, ADDON))
     loader._thread.join()
     assert loaded == [loader._connect], loader._problem
     assert Path(sys.modules["numpy"].__file__).is_relative_to(base)

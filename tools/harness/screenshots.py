@@ -28,7 +28,7 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
     anki.show_answer()
     anki.screenshot(f"{folder}/reviewer.png")
 
-    window = anki.session.show_window(anki.module("gui.report_window").CardWindow)
+    window = anki.session.show_window(anki.module("gui.report.card_window").CardWindow)
     window.explain(anki.mw.reviewer.card.id, None)
     window.resize(800, 780)
     anki.screenshot(f"{folder}/card.png", window)

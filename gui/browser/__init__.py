@@ -1,0 +1,1 @@
+"""What MemAid adds to the Browser."""

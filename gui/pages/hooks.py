@@ -1,0 +1,47 @@
+"""Tells Anki's pages apart, and gives each its addition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from aqt.deckoptions import DeckOptionsDialog
+from aqt.overview import Overview, OverviewContent
+from aqt.webview import AnkiWebView
+
+from ..profile.session import Session
+from . import card_info, deck_options, overview
+
+
+class PageHooks:
+    def __init__(self, current: Callable[[], Session | None], run: Callable[[str], object]) -> None:
+        self._current = current
+        self._run = run
+
+    def after_loading(self, web: AnkiWebView) -> None:
+        """Card Info and the congratulations have no hook of their own."""
+        path = web.url().path()
+        if path.startswith("/card-info/"):
+            card_info.PLACE.follow(web, card_info.MESSAGE)
+        elif path == "/congrats" and (session := self._current()):
+            overview.WHEN_FINISHED.show(web, overview.describe(session.col, session.settings))
+
+    def after_loading_options(self, dialog: DeckOptionsDialog) -> None:
+        web = getattr(dialog, "web", None)
+        match = deck_options.PATH.match(web.url().path()) if web else None
+        if web and match and (session := self._current()):
+            deck_options.PLACE.show(web, deck_options.describe(session, int(match[1])))
+
+    def before_overview(self, _overview: Overview, content: OverviewContent) -> None:
+        if session := self._current():
+            content.table += overview.describe(session.col, session.settings)
+
+    def on_message(
+        self, handled: tuple[bool, Any], message: str, context: object
+    ) -> tuple[bool, Any]:
+        if message.startswith(card_info.MESSAGE) and (session := self._current()):
+            return True, card_info.describe(session, message.removeprefix(card_info.MESSAGE))
+        if message in overview.COMMANDS and isinstance(context, Overview):
+            self._run(overview.COMMANDS[message])
+            return True, None
+        return handled

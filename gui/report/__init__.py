@@ -1,0 +1,1 @@
+"""The windows that show the report and explain a card."""

@@ -1,0 +1,139 @@
+"""The Report window."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from functools import partial
+
+import aqt
+from anki.cards import CardId
+from anki.errors import NotFoundError
+from aqt.qt import QHBoxLayout, QLabel, QSpinBox, QTimer, qconnect
+
+from ...learning.changes import Change
+from ...learning.profile import Profile
+from ...report import page
+from ...report.blocks import Block, note
+from ...report.outlook import MOST_NEW_CARDS_A_DAY
+from ...report.source import Source
+from ...scheduler.model import Model
+from ..profile.session import Session
+from ..shared.widgets import deck_chooser
+from ..shared.worker import LatestJob
+from .page_window import PageWindow, question_of
+
+_AS_LATELY = -1
+_TYPING_PAUSE_MS = 400
+
+
+class ReportWindow(PageWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "MemAid Report", (860, 760))
+        self._decks = deck_chooser(session.col)
+        self.new_cards = QSpinBox()
+        self.new_cards.setRange(_AS_LATELY, MOST_NEW_CARDS_A_DAY)
+        self.new_cards.setSpecialValueText("As lately")
+        self.new_cards.setValue(_AS_LATELY)
+        self.new_cards.setToolTip("For the advice and the forecast. It changes no deck's limit.")
+        self._typing = QTimer(self)
+        self._typing.setSingleShot(True)
+        self._typing.setInterval(_TYPING_PAUSE_MS)
+        self._source: Source | None = None
+        self._cancelled: set[str] = set()  # also before there is a source to build from
+        bar = QHBoxLayout()
+        bar.setContentsMargins(12, 8, 12, 0)
+        bar.addWidget(QLabel("Report on"))
+        bar.addWidget(self._decks)
+        bar.addStretch()
+        bar.addWidget(QLabel("New cards a day"))
+        bar.addWidget(self.new_cards)
+        self.column.insertLayout(0, bar)
+        # A thread of its own, so that a long forecast does not hold up learning.
+        self._worker = session.new_worker()
+        self._reading = LatestJob()
+        self._sections = {section.key: LatestJob() for section in page.SECTIONS}
+        self.web.set_bridge_command(self._on_command, self)
+        qconnect(self._decks.currentIndexChanged, self._start)
+        qconnect(self.new_cards.valueChanged, lambda _: self._typing.start())
+        qconnect(self._typing.timeout, self._forecast_again)
+        qconnect(self.finished, self._stop)
+        self._start()
+
+    def _stop(self) -> None:
+        self._typing.stop()
+        self._reading.cancel()
+        self._source = None  # now, since the window is collected only later
+        self._worker.stop()
+
+    def _start(self) -> None:
+        cancel = self._reading.start()
+        self._source = None
+        self._cancelled.clear()
+        for job in self._sections.values():
+            job.cancel()
+        self.web.eval(page.begin(""))
+        col = self.session.col
+        deck = self._decks.currentData()
+        progress = self._worker.progress(cancel=cancel, gently=True)
+
+        def read(profile: Profile, model: Model) -> Source:
+            history = profile.history()
+            records = profile.records
+            return Source.read(col, model, history, records=records, deck=deck, progress=progress)
+
+        self.session.learning.run(read, self._build_all, assume=Change.ANYTHING, cancel=cancel)
+
+    def _build_all(self, source: Source) -> None:
+        self._source = source
+        self._build(source, self._sections.keys() - self._cancelled)
+
+    def _forecast_again(self) -> None:
+        if self._source:  # or else it is being read, and will take the new number
+            self._build(self._source, page.FROM_THE_FORECAST)
+
+    def _build(self, source: Source, keys: Collection[str]) -> None:
+        chosen = self.new_cards.value()
+        source = source.with_new_cards(None if chosen == _AS_LATELY else chosen)
+        for section in sorted(page.SECTIONS, key=lambda section: section.turn):
+            if (key := section.key) in keys:
+                cancel = self._sections[key].start()
+                self.web.eval(page.call("wait", key))
+                progress = self._worker.progress(partial(self._show_progress, key), cancel)
+                job = partial(section.build, source, progress)
+                self._worker.submit(job, partial(self._fill, key), partial(self._fail, key), cancel)
+
+    def _show_progress(self, key: str, share: float) -> None:
+        for each in _sharing_work_with(key):
+            self.web.eval(page.call("progress", each, share))
+
+    def _fill(self, key: str, blocks: list[Block]) -> None:
+        for block in blocks:
+            for card, row in zip(block.get("cards", ()), block.get("rows", ()), strict=False):
+                row[0] = self._name_of(CardId(card))
+        self.web.eval(page.call("fill", key, blocks))
+
+    def _name_of(self, card: CardId) -> str:
+        try:
+            return question_of(self.session.col.get_card(card)) or "(no text)"
+        except NotFoundError:
+            return "(deleted)"
+
+    def _fail(self, key: str, error: Exception) -> None:
+        self._fill(key, [note("This part could not be worked out.")])
+        self.session.report_fault(error)
+
+    def _on_command(self, command: str) -> None:
+        verb, _, subject = command.partition(":")
+        if verb == "close":
+            self.reject()
+        elif verb == "browse":
+            aqt.dialogs.open("Browser", aqt.mw, search=(subject,))
+        elif verb == "cancel":
+            for key in _sharing_work_with(subject):
+                self._sections[key].cancel()
+                self._cancelled.add(key)
+                self._fill(key, [note("Cancelled. Open the report again to see this part.")])
+
+
+def _sharing_work_with(key: str) -> tuple[str, ...]:
+    return page.FROM_THE_FORECAST if key in page.FROM_THE_FORECAST else (key,)

@@ -1,0 +1,1 @@
+"""What MemAid does in the reviewer."""

@@ -1,0 +1,1 @@
+"""The Settings dialog, and the commands that export, import and reset."""
