@@ -19,7 +19,7 @@ from ..scheduler.intervals.targets import advance_targets, exam_targets
 from ..scheduler.intervals.tracker import CardTracker
 from ..scheduler.intervals.workload import Workload
 from ..scheduler.model import Model
-from ..scheduler.simulation.backlog import CatchUp, Pace, catch_up
+from ..scheduler.simulation.backlog import CatchUp, DailyWork, catch_up
 from ..scheduler.table import Bools
 from .ankis_intervals import ankis_intervals
 from .cards import read_cards
@@ -55,14 +55,16 @@ class Mover:
             col, model, history, snapshot, cards, in_deck(col, cards, model.settings, deck), today
         )
 
-    def postpone(self, pace: Pace, progress: Progress = no_progress) -> tuple[Proposal, CatchUp]:
+    def postpone(
+        self, daily_work: DailyWork, progress: Progress = no_progress
+    ) -> tuple[Proposal, CatchUp]:
         plan = catch_up(
             self._tracker(),
             self.history,
             in_scope=self.in_scope,
             movable=self._chosen(),
             today=self.today,
-            pace=pace,
+            daily_work=daily_work,
             progress=progress,
         )
         return self._placed(plan.targets), plan

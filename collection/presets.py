@@ -80,8 +80,8 @@ def scheduled_decks(col: Collection, settings: Settings) -> dict[str, tuple[int,
 
 def find_first_retentions(col: Collection) -> dict[str, float]:
     """By deck id, the desired retentions above the default that FSRS had before MemAid came."""
-    if (noted := _noted_retentions(col)) is not None:
-        return noted
+    if (stored := _stored_retentions(col)) is not None:
+        return stored
     usual = Settings()
     raised = {
         str(deck): preset.retention
@@ -92,21 +92,21 @@ def find_first_retentions(col: Collection) -> dict[str, float]:
     return {} if raised and has_any_marker(col) else raised
 
 
-def note_first_retentions(col: Collection, retentions: Mapping[str, float]) -> None:
+def store_first_retentions(col: Collection, retentions: Mapping[str, float]) -> None:
     if retentions and config_value(col, _FIRST_RETENTIONS) is None:
         col.set_config(_FIRST_RETENTIONS, {"version": 1, "decks": retentions})
 
 
 def first_retentions(col: Collection, decks: Sequence[int]) -> list[float]:
     """What each deck's intervals were set for before MemAid came."""
-    noted = _noted_retentions(col) or {}
-    return [noted.get(str(deck), Settings.desired_retention) for deck in decks]
+    stored = _stored_retentions(col) or {}
+    return [stored.get(str(deck), Settings.desired_retention) for deck in decks]
 
 
-def _noted_retentions(col: Collection) -> dict[str, float] | None:
+def _stored_retentions(col: Collection) -> dict[str, float] | None:
     match config_value(col, _FIRST_RETENTIONS):
-        case {"version": 1, "decks": dict(noted)}:
-            return noted
+        case {"version": 1, "decks": dict(stored)}:
+            return stored
     return None
 
 

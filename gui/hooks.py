@@ -21,7 +21,7 @@ from .plan.reschedule import start_reschedule
 from .plan.study_weakest import start_study_weakest
 from .profile.conflicts import mention_rivals
 from .profile.session import Session
-from .profile.syncing import follow_sync
+from .profile.syncing import after_sync
 from .profile.welcome import Welcome
 from .report.card_window import CardWindow
 from .report.window import ReportWindow
@@ -71,12 +71,12 @@ class Hooks:
             (gui_hooks.collection_did_load, lambda _col: self._open()),
             (gui_hooks.collection_did_temporarily_close, lambda _col: self._after_reopening()),
             (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
-            (gui_hooks.profile_will_close, self._catch_up),
+            (gui_hooks.profile_will_close, self._end_batch),
             (gui_hooks.sync_will_start, self._before_sync),
             (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
             (gui_hooks.webview_will_set_content, self._silence_phone_script),
             (gui_hooks.sync_did_finish, self._after_sync),
-            (gui_hooks.day_did_change, self._note_operation),
+            (gui_hooks.day_did_change, self._pass_on_operation),
             (gui_hooks.operation_did_execute, self._after_operation),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
@@ -126,13 +126,13 @@ class Hooks:
             self._welcome = Welcome(session, self.run)
             session.learning.after_learning += [
                 self._welcome.after_learning,
-                self._search.note_change,
+                self._search.after_learning,
             ]
             self.reviewer.pass_over(self._mw.reviewer.card)
             if self._mw.reviewer.card:  # its page was drawn without MemAid
                 self._mw.web.eval(_SILENCE_PHONE_SCRIPT)
             mention_rivals(session)
-            follow_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
+            after_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
         return self._session
 
     def _open_when_free(self) -> None:
@@ -150,19 +150,19 @@ class Hooks:
         if session:
             session.close()
 
-    def _note_operation(self) -> None:
+    def _pass_on_operation(self) -> None:
         if session := self._open():
-            session.note_change()
+            session.after_operation()
 
     def _after_reopening(self) -> None:
         """A full sync can bring any log at all."""
         if session := self._open():
             session.learning.after_change(Change.ANYTHING)
-            session.phones.note_change()
+            session.phones.after_change()
 
-    def _catch_up(self) -> None:
+    def _end_batch(self) -> None:
         if session := self.session:
-            session.learning.catch_up()
+            session.learning.end_batch()
 
     def _before_sync(self) -> None:
         if session := self.session:
@@ -180,14 +180,14 @@ class Hooks:
     def _after_sync(self) -> None:
         running = self.session
         if (session := self._open()) and session is running:
-            follow_sync(session, just_ran=True)
+            after_sync(session, just_ran=True)
 
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
         # Every change to a card but a flag rebuilds the queues.
         matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
         if matters and not isinstance(initiator, Reviewer):
-            self._note_operation()
+            self._pass_on_operation()
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
         if new_state == "profileManager":
@@ -196,7 +196,7 @@ class Hooks:
             mention_rivals(session)
             session.learning.after_change(Change.ANSWERS)  # an add-on can answer without any hook
         elif old_state == "review":
-            self._catch_up()
+            self._end_batch()
 
     def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
         if card := reviewer.card:

@@ -51,7 +51,7 @@ def advice(source: Source, progress: Progress) -> list[Block]:
         lead = f"You have time to raise your desired retention from {own} to {suited}."
 
     reason = (
-        f"{lately} With {_pace(source)}, {own if aims else 'the classic network'} will take "
+        f"{lately} With {_new_cards(source)}, {own if aims else 'the classic network'} will take "
         f"about {rough(costs[mine])} {unit}"
         f"{' once you have caught up' if outlook.catch_up_days else ''}."
     )
@@ -87,11 +87,13 @@ def suited_row(outlook: Outlook, costs: Floats, budget: float) -> int:
     return max(filter(is_worth_raising_to, range(mine + 1, len(costs))), default=mine)
 
 
-def _pace(source: Source) -> str:
-    pace = source.new_cards_a_day
-    if not pace:
+def _new_cards(source: Source) -> str:
+    count = source.new_cards_a_day
+    if not count:
         return "no new cards"
-    return "1 new card a day" if pace == 1 else f"{rough(pace).removesuffix('.0')} new cards a day"
+    if count == 1:
+        return "1 new card a day"
+    return f"{rough(count).removesuffix('.0')} new cards a day"
 
 
 def _backlog(outlook: Outlook) -> list[Block]:

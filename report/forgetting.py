@@ -40,9 +40,9 @@ class _Group:
     def forgets(self) -> bool:
         """Whether the better curve falls visibly, and fits better than a level line."""
         share = self.recalled.sum() / self.trials.sum()
-        level = -self.trials.sum() * (share * np.log(share) + (1 - share) * np.log1p(-share))
+        flat_loss = -self.trials.sum() * (share * np.log(share) + (1 - share) * np.log1p(-share))
         early, late = self.fit.best.recall(self.usual_delays)
-        return bool(early - late >= _SMALLEST_FALL and self.fit.best.aic < 2 * level + 2)
+        return bool(early - late >= _SMALLEST_FALL and self.fit.best.aic < 2 * flat_loss + 2)
 
     @property
     def curves(self) -> list[Curve]:

@@ -83,15 +83,15 @@ def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Blo
     if not plan.targets.considered:
         return [note("There are no review cards here that MemAid schedules.")]
     if days == 1 or not reviews.any():
-        return [note("At that pace you can do all that is due.")]
+        return [note("At that rate you can do all that is due.")]
     studied = reviews > 0
     dates = mover.today + np.arange(days)
     time = f", or {plan.minutes[studied].mean():,.0f} minutes" if plan.minutes.any() else ""
     share = round(100 * plan.repeats.sum() / reviews.sum())
     repeats = f" Of those, {share}% are repeats of cards seen on the way." if share else ""
-    held = (
-        f"At that pace {counted(plan.held, 'card')} would miss an exam. Those stay as they are, "
-        "on top of these figures."
+    kept = (
+        f"At that rate {counted(plan.kept_for_exams, 'card')} would miss an exam. "
+        "Those stay as they are, on top of these figures."
     )
     longest = max((request.interval for request in plan.targets.requests.values()), default=0)
     last = date.fromordinal(mover.today + longest)
@@ -100,7 +100,7 @@ def postpone_findings(mover: Mover, plan: CatchUp, deck: int | None) -> list[Blo
             f"You catch up in {counted(days, 'day')}, with about {reviews[studied].mean():,.0f} "
             f"reviews a day{time}.{repeats}"
         ),
-        *([verdict(held)] if plan.held else []),
+        *([verdict(kept)] if plan.kept_for_exams else []),
         *(_over_the_limit(mover, deck, reviews[studied].mean()) if deck else []),
         note(
             f"Over the next {RECALL_DAYS} days you would recall {plan.recall:.1%} of these cards, "
@@ -146,7 +146,7 @@ def exam_findings(
         answers[np.isin(answers.deck, mover.cards.deck[covered])], today
     )
     limit, _ = daily_limits(mover.col, exam.deck)
-    pace = min(lately, limit) or limit
+    new_cards_a_day = min(lately, limit) or limit
     others = ~(1 << model.settings.exams.index(exam))
 
     def outcome(cards: Cards) -> ExamOutcome:
@@ -157,7 +157,7 @@ def exam_findings(
             cards[covered],
             today=today,
             exam_day=day,
-            new_cards_a_day=pace,
+            new_cards_a_day=new_cards_a_day,
             progress=progress,
         )
 
@@ -167,7 +167,7 @@ def exam_findings(
     waits = np.maximum(due[covered & mover.cards.in_review & (due < day)] - today, 0)
     started = " of the cards started" if np.any(covered & mover.cards.is_new) else ""
     blocks = [
-        *_unseen_cards(mover, covered, day, pace),
+        *_unseen_cards(mover, covered, day, new_cards_a_day),
         verdict(
             f"As things stand, expect to recall {now.recall:.0%}{started} on {exam.date}. "
             f"{_gain(now, plan)}"
@@ -211,13 +211,15 @@ def _gain(now: ExamOutcome, plan: ExamOutcome) -> str:
     return f"The plan reaches {plan.recall:.0%}, for {more} a day."
 
 
-def _unseen_cards(mover: Mover, covered: Bools, exam_day: int, pace: float) -> list[Block]:
+def _unseen_cards(
+    mover: Mover, covered: Bools, exam_day: int, new_cards_a_day: float
+) -> list[Block]:
     off = days_in(mover.model.settings.days_off)
     study_days = max(sum(day not in off for day in range(mover.today, exam_day)), 1)
     unseen = int(np.sum(covered & mover.cards.is_new))
-    if (left := math.ceil(unseen - pace * study_days)) <= 0:
+    if (left := math.ceil(unseen - new_cards_a_day * study_days)) <= 0:
         return []
-    usual = f"{pace:.0f}" if pace >= 1 else "less than one"
+    usual = f"{new_cards_a_day:.0f}" if new_cards_a_day >= 1 else "less than one"
     return [
         verdict(
             f"{counted(left, 'unseen card')} of {unseen:,} will not be started in time. "

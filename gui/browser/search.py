@@ -41,7 +41,7 @@ class BrowserSearch:
         if session := self._current():
             session.recalls.update(anew=True)  # another add-on can answer without any hook
 
-    def note_change(self) -> None:
+    def after_learning(self) -> None:
         if _is_open(self._browser):
             self._timer.start(_QUIET_MS)
 

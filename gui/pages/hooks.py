@@ -22,7 +22,7 @@ class PageHooks:
         """Card Info and the congratulations have no hook of their own."""
         path = web.url().path()
         if path.startswith("/card-info/"):
-            card_info.PLACE.follow(web, card_info.MESSAGE)
+            card_info.PLACE.keep_asking(web, card_info.MESSAGE)
         elif path == "/congrats" and (session := self._current()):
             overview.WHEN_FINISHED.show(web, overview.describe(session.col, session.settings))
 

@@ -20,7 +20,7 @@ class Place:
     def show(self, web: AnkiWebView, html: str) -> None:
         self._insert(web, html=html)
 
-    def follow(self, web: AnkiWebView, message: str) -> None:
+    def keep_asking(self, web: AnkiWebView, message: str) -> None:
         """Whenever the page changes, it sends `message` and its path, and shows the reply."""
         self._insert(web, ask=message)
 

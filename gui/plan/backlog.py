@@ -9,7 +9,7 @@ from ...report.move_preview import preview
 from ...report.moves import advance_findings, postpone_findings
 from ...scheduler.errors import Progress
 from ...scheduler.model import Model
-from ...scheduler.simulation.backlog import Pace
+from ...scheduler.simulation.backlog import DailyWork
 from ..profile.session import Session
 from ..shared.widgets import choose_current_deck, deck_chooser
 from .dialog import MoveDialog, Plan, Planner, whole_number
@@ -37,11 +37,11 @@ class PostponeDialog(MoveDialog):
 
     def planner(self) -> Planner:
         deck = self.scope.currentData()
-        pace = Pace(self.amount.value(), self.unit.currentIndex() == 1)
+        daily_work = DailyWork(self.amount.value(), self.unit.currentIndex() == 1)
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             mover = self.mover(profile, model, deck, progress)
-            proposal, way = mover.postpone(pace, progress)
+            proposal, way = mover.postpone(daily_work, progress)
             return Plan(
                 proposal,
                 *preview(

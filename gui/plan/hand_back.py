@@ -40,7 +40,7 @@ class HandBackDialog(MoveDialog):
     def planner(self) -> Planner:
         deck = self.deck.currentData()
         period = self.period.value()
-        since = self.session.record.get("since")
+        since = self.session.preferences.get("since")
 
         def plan(profile: Profile, model: Model, progress: Progress) -> Plan:
             mover = self._mover_of_all(profile, model, deck, progress)

@@ -46,7 +46,7 @@ class RescheduleDialog(MoveDialog):
             self.scope.addItem(counted(len(selection), "selected card"), None)
 
     def planner(self) -> Planner:
-        since = self.session.record.get("since") if self.elsewhere.isChecked() else None
+        since = self.session.preferences.get("since") if self.elsewhere.isChecked() else None
         scope = Scope(self.scope.currentData(), self._selection, since)
         period = self.period.value()
 

@@ -44,7 +44,7 @@ class BackgroundLearning:
         self._batch = 0  # answers since learning was last asked for
         self._quiet = QTimer()
         self._quiet.setSingleShot(True)
-        qconnect(self._quiet.timeout, self.catch_up)
+        qconnect(self._quiet.timeout, self.end_batch)
         self.after_learning: list[Callable[[], object]] = []  # called on the main thread
 
     def model_now(self) -> Model:
@@ -78,8 +78,8 @@ class BackgroundLearning:
         else:
             self._quiet.start(_QUIET_MS)
 
-    def catch_up(self) -> None:
-        """With any answers that are waiting."""
+    def end_batch(self) -> None:
+        """Learns from any answers that are waiting."""
         if self._batch:
             self._learn_soon()
 

@@ -23,8 +23,8 @@ def mention_rivals(session: Session) -> None:
     ]
     if own_code(session.col).strip():
         rivals.append("the custom scheduling code in your deck options")
-    if new := [rival for rival in rivals if rival not in session.record.get("told")]:
-        session.record.remember(told=session.record.get("told") + new)
+    if new := [rival for rival in rivals if rival not in session.preferences.get("told")]:
+        session.preferences.remember(told=session.preferences.get("told") + new)
         session.notices.once(
             f"rivals {new}",
             f"Also active: {' and '.join(new)}. When you answer a card, MemAid wins: its interval "

@@ -19,7 +19,7 @@ from ...scheduler.model import Model
 from ..shared.notices import show_message
 from ..shared.worker import LatestJob
 from .background import BackgroundLearning
-from .record import ProfileRecord
+from .preferences import ProfilePreferences
 from .settings import ProfileSettings
 
 _LEAST_DELAY = 2.0  # seconds of quiet before the file is made again
@@ -34,10 +34,13 @@ _OFFER = (
 
 class PhoneLink:
     def __init__(
-        self, learning: BackgroundLearning, record: ProfileRecord, settings: ProfileSettings
+        self,
+        learning: BackgroundLearning,
+        preferences: ProfilePreferences,
+        settings: ProfileSettings,
     ) -> None:
         self._learning = learning
-        self._record = record
+        self._preferences = preferences
         self._settings = settings
         self._mw = learning.worker.mw
         self._col = learning.worker.col
@@ -48,12 +51,12 @@ class PhoneLink:
         qconnect(self._timer.timeout, self._export)
         self._send_when_written = False
 
-    def note_change(self) -> None:
+    def after_change(self) -> None:
         """After anything that may have changed the cards, the options or the loader."""
         if self._keep_loader():
             self._timer.start(round(1000 * self._delay))
 
-    def refresh(self, *, then_send: bool = False) -> None:
+    def export_now(self, *, then_send: bool = False) -> None:
         if self._keep_loader():
             self._send_when_written |= then_send
             self._export()
@@ -80,30 +83,30 @@ class PhoneLink:
         def look(profile: Profile, model: Model) -> bool:
             if model.settings.phones or not model.settings.enabled:
                 return False
-            since = self._record.get("since")
+            since = self._preferences.get("since")
             return answers_elsewhere(self._col, profile.follower.samples, since=since).without > 0
 
         self._learning.run(look, then, cancel=cancel)
 
     def offer_once(self, accept: Callable[[], object]) -> None:
         def offer(has_other_device: bool) -> None:
-            if has_other_device and not self._record.get("phones_offered"):
-                self._record.remember(phones_offered=True)
+            if has_other_device and not self._preferences.get("phones_offered"):
+                self._preferences.remember(phones_offered=True)
                 box = show_message(self._mw, _OFFER, is_warning=False)
                 box.setStandardButtons(QMessageBox.StandardButton.NoButton)
                 box.addButton("Not Now", QMessageBox.ButtonRole.RejectRole)
                 if yes := box.addButton("Schedule There Too", QMessageBox.ButtonRole.AcceptRole):
                     qconnect(yes.clicked, lambda: accept())
 
-        if not self._record.get("phones_offered"):
+        if not self._preferences.get("phones_offered"):
             self.look_for_other_device(offer)
 
     def _keep_loader(self) -> bool:
         """Returns whether phones are on. A sync or the deck options can bring back older code."""
         settings = self._settings.read()
-        since = self._record.get("phones_since")
+        since = self._preferences.get("phones_since")
         if settings.enabled and settings.phones:
-            self._record.remember(
+            self._preferences.remember(
                 phones_offered=True, phones_since=since or now_ms(), phones_used=True
             )
             set_loader(self._col, present=True)
@@ -112,8 +115,8 @@ class PhoneLink:
             return False  # they may well say that phones are on
         # If phones were never on here, a working file is another desktop's business.
         is_stray = has_loader(self._col) and not is_published(self._col)
-        if is_stray or self._record.get("phones_used"):
-            self._record.remember(phones_since=None)
+        if is_stray or self._preferences.get("phones_used"):
+            self._preferences.remember(phones_since=None)
             self.withdraw()
         return False
 
@@ -127,7 +130,11 @@ class PhoneLink:
     def _publish(self, progress: Progress, profile: Profile, model: Model) -> bool:
         began = time.monotonic()
         changed = publish(
-            self._col, model, profile.history(), author=self._record.get("id"), progress=progress
+            self._col,
+            model,
+            profile.history(),
+            author=self._preferences.get("id"),
+            progress=progress,
         )
         self._delay = max(_LEAST_DELAY, _DELAY_PER_EXPORT * (time.monotonic() - began))
         return changed

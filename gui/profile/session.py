@@ -19,8 +19,8 @@ from ..shared.windows import Window, Windows
 from ..shared.worker import Worker
 from .background import BackgroundLearning
 from .phone_link import PhoneLink
+from .preferences import ProfilePreferences
 from .recalls import LiveRecalls
-from .record import ProfileRecord
 from .settings import ProfileSettings
 
 
@@ -30,12 +30,12 @@ class Session:
         self.mw = addon.mw
         self.col = col
         self.notices = Notices(self.mw)
-        self.record = ProfileRecord(self.mw)
-        self.stored_settings = ProfileSettings(addon, col, self.record, self.notices)
-        files = ProfileFiles(addon.folder / "user_files" / self.record.get("id"), self._tell)
+        self.preferences = ProfilePreferences(self.mw)
+        self.stored_settings = ProfileSettings(addon, col, self.preferences, self.notices)
+        files = ProfileFiles(addon.folder / "user_files" / self.preferences.get("id"), self._tell)
         self.learning = BackgroundLearning(self.new_worker(), files, self.stored_settings.read)
         self.recalls = LiveRecalls(self.learning)
-        self.phones = PhoneLink(self.learning, self.record, self.stored_settings)
+        self.phones = PhoneLink(self.learning, self.preferences, self.stored_settings)
         self.is_sending_config = False  # true during the one sync that follows another
         self._windows = Windows()
 
@@ -67,12 +67,12 @@ class Session:
             show_message(parent, f"Nothing was saved. {error}")
             return False
         self.learning.resume_training()
-        self.phones.refresh()
+        self.phones.export_now()
         return True
 
-    def note_change(self) -> None:
+    def after_operation(self) -> None:
         self.learning.after_change(Change.OPERATION)
-        self.phones.note_change()
+        self.phones.after_change()
 
     def new_worker(self) -> Worker:
         return Worker(self.mw, self.col, self.report_fault)

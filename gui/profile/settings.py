@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from anki.collection import Collection
 
-from ...collection.presets import find_first_retentions, note_first_retentions
+from ...collection.presets import find_first_retentions, store_first_retentions
 from ...collection.saved_settings import (
     load_settings,
     save_settings,
@@ -17,15 +17,15 @@ from ...scheduler.errors import InputError
 from ...scheduler.settings import Settings
 from ..shared.addon import Addon
 from ..shared.notices import Notices
-from .record import ProfileRecord
+from .preferences import ProfilePreferences
 
 
 class ProfileSettings:
     def __init__(
-        self, addon: Addon, col: Collection, record: ProfileRecord, notices: Notices
+        self, addon: Addon, col: Collection, preferences: ProfilePreferences, notices: Notices
     ) -> None:
         self._col = col
-        self._record = record
+        self._preferences = preferences
         self._notices = notices
         try:
             in_anki = addon.mw.addonManager.addonMeta(addon.module).get("config", {})
@@ -60,11 +60,13 @@ class ProfileSettings:
 
     def reconcile(self) -> None:
         """Puts back whatever a sync has taken from the collection's config."""
-        copy = self._record.get("settings_copy")
+        copy = self._preferences.get("settings_copy")
         self._keep_first_retentions(is_replaced=bool(copy) and not is_copy_of(self._col, copy))
         with suppress(InputError):  # `read` tells of it
-            take_in_older_copy(self._col, self._record.get("settings"))
-            self._record.remember(settings=None, settings_copy=reconcile_settings(self._col, copy))
+            take_in_older_copy(self._col, self._preferences.get("settings"))
+            self._preferences.remember(
+                settings=None, settings_copy=reconcile_settings(self._col, copy)
+            )
             if keys := unreadable_settings(self._col):
                 self._notices.once(
                     "unreadable",
@@ -73,6 +75,6 @@ class ProfileSettings:
                 )
 
     def _keep_first_retentions(self, *, is_replaced: bool) -> None:
-        if is_replaced or self._record.get("first_retentions") is None:
-            self._record.remember(first_retentions=find_first_retentions(self._col))
-        note_first_retentions(self._col, self._record.get("first_retentions"))
+        if is_replaced or self._preferences.get("first_retentions") is None:
+            self._preferences.remember(first_retentions=find_first_retentions(self._col))
+        store_first_retentions(self._col, self._preferences.get("first_retentions"))

@@ -64,7 +64,7 @@ def _send_config(session: Session) -> None:
     session.mw.progress.single_shot(0, send, False)
 
 
-def follow_sync(session: Session, *, just_ran: bool = False) -> None:
+def after_sync(session: Session, *, just_ran: bool = False) -> None:
     """Catches up with whatever was synced since the last call, even in an earlier run of Anki."""
     as_synced = session.col.mod
     session.stored_settings.reconcile()
@@ -72,8 +72,8 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp = database(session.col).scalar("select ls from col")
     settings = session.settings
-    is_news = stamp != session.record.get("synced", 0)
-    session.phones.refresh(then_send=just_ran)
+    is_news = stamp != session.preferences.get("synced", 0)
+    session.phones.export_now(then_send=just_ran)
     if not is_news:
         return
     may_sync = just_ran or session.mw.can_auto_sync()
@@ -81,21 +81,21 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
         _send_config(session)
     session.phones.offer_once(lambda: session.save(replace(session.settings, phones=True)))
     if not (settings.enabled and settings.reschedule_after_sync):
-        session.record.remember(synced=stamp)
+        session.preferences.remember(synced=stamp)
         return
-    scope = Scope(answered_elsewhere_since=session.record.get("since"), not_yet_due=True)
+    scope = Scope(answered_elsewhere_since=session.preferences.get("since"), not_yet_due=True)
     progress = session.learning.worker.progress(gently=True)
 
     def plan(profile: Profile, model: Model) -> Proposal:
         return profile.plan_reschedule(session.col, model, scope, progress)
 
     def done(outcome: Outcome) -> None:
-        session.record.remember(synced=stamp)
+        session.preferences.remember(synced=stamp)
         tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
 
     def correct(proposal: Proposal) -> None:
         if not len(proposal.moves(period=1)):
-            session.record.remember(synced=stamp)
+            session.preferences.remember(synced=stamp)
         elif session.mw.isEnabled():
             move = CollectionOp(session.mw, lambda col: move_cards(col, proposal, period=1))
             move.success(done).run_in_background()
@@ -105,4 +105,4 @@ def follow_sync(session: Session, *, just_ran: bool = False) -> None:
     elif proposal := session.learning.wait_for(plan, _CLOSING_WAIT):
         # Anki disables its window to close the collection, and does so when this returns.
         move_cards(session.col, proposal, period=1)
-        session.record.remember(synced=stamp)
+        session.preferences.remember(synced=stamp)

@@ -23,7 +23,7 @@ class Welcome:
     def __init__(self, session: Session, run: Callable[[str], object]) -> None:
         self._session = session
         self._run = run
-        self._is_due = not session.record.get("welcomed")
+        self._is_due = not session.preferences.get("welcomed")
         self._panel: QFrame | None = None
 
     def after_learning(self) -> None:
@@ -54,7 +54,7 @@ class Welcome:
         row.addWidget(self._button("Close", self.close))
         # In a row of its own it covers nothing, and the answer buttons stay where they are.
         mw.mainLayout.insertWidget(mw.mainLayout.indexOf(mw.bottomWeb), panel)
-        self._session.record.remember(welcomed=True)
+        self._session.preferences.remember(welcomed=True)
 
     def _button(self, text: str, action: Callable[[], object]) -> QPushButton:
         button = QPushButton(text)

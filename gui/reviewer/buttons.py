@@ -100,7 +100,7 @@ class ReviewerHooks:
         elif shown:
             record = _check_stored(reviewer, card, ease - 1, shown)
         session.learning.after_answer(record)
-        session.phones.note_change()
+        session.phones.after_change()
 
     def _apply_again(self, reviewer: Reviewer) -> None:
         if (card := reviewer.card) and (decision := self.shown_for(card.id)):

@@ -60,7 +60,7 @@ class SettingsDialog(QDialog):
         self._untouched = self._config()
         self._status = LatestJob()
         qconnect(self.finished, self._status.cancel)
-        if since := session.record.get("phones_since"):
+        if since := session.preferences.get("phones_since"):
             session.learning.run(
                 lambda profile, _: answers_elsewhere(
                     session.col, profile.follower.samples, since=since

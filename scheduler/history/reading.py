@@ -61,9 +61,9 @@ def read_answers(
         had = np.where(moves.last_interval > 1, moves.last_interval, days_apart)
         given[np.flatnonzero(follows_blank) - 1] = had[follows_blank]
         is_learning = is_learning & ~follows_blank
-    held = np.where(first, inherited, previous(given))
-    in_review = (held > 0) & ~(is_learning | is_relearning)
-    interval = held[latest(first | in_review)]
+    came_with = np.where(first, inherited, previous(given))
+    in_review = (came_with > 0) & ~(is_learning | is_relearning)
+    interval = came_with[latest(first | in_review)]
     # Where the log starts late, the card is taken to have been reviewed on time.
     gap = np.where(first, interval, days_apart)
     grade = np.array(settings.button_grades)[log.button - 1]

@@ -1,4 +1,4 @@
-"""Postpone: a way through a backlog at a pace that the person can manage.
+"""Postpone: a way through a backlog with as much work a day as the person can manage.
 
 The cards that gain most from a review come first. Each review leads to more, so a simulation
 finds how much of each day is left for cards not yet seen.
@@ -25,13 +25,13 @@ from .simulator import Simulator, StudyDay
 from .student import ModelledStudent, modelled_study
 
 _HORIZON = 15  # days: the middle of the month over which a review's gain counts
-RECALL_DAYS = 30  # the same for every pace, so that their figures compare
+RECALL_DAYS = 30  # the same whatever the daily work, so that the figures compare
 _LONGEST_PLAN = 365
 _MOST_CARDS = 2000  # drawn to stand for all
 
 
-class Pace(NamedTuple):
-    amount: float  # a day
+class DailyWork(NamedTuple):
+    amount: float  # reviews or minutes
     in_minutes: bool = False
 
 
@@ -43,7 +43,7 @@ class CatchUp:
     first_reviews: Floats
     repeats: Floats
     minutes: Floats
-    held: int  # cards that stay, because their turn would come after an exam of theirs
+    kept_for_exams: int  # cards that stay, because their turn would come after an exam of theirs
     recall: float  # of all cards in scope, on average over `RECALL_DAYS`
     recall_at_once: float  # the same, if all that is due were done every day
 
@@ -60,7 +60,7 @@ def catch_up(
     in_scope: Bools,
     movable: Bools,
     today: int,
-    pace: Pace,
+    daily_work: DailyWork,
     progress: Progress = no_progress,
 ) -> CatchUp:
     """Cards in scope that are not movable take up time, and come on their own day."""
@@ -73,8 +73,8 @@ def catch_up(
     free = scope[movable[scope]]
     worth[free] = worth_of_review(tracker, free, today) + (exam_day[free] != NO_EXAM)
 
-    trial = _Trial(tracker, history, scope, today, pace)
-    length, paced = trial.at_the_pace(worth, lambda share: progress(0.7 * share))
+    trial = _Trial(tracker, history, scope, today, daily_work)
+    length, portioned = trial.in_daily_portions(worth, lambda share: progress(0.7 * share))
     at_once = trial.at_once(
         RECALL_DAYS if length else _LONGEST_PLAN, lambda share: progress(0.7 + 0.3 * share)
     )
@@ -82,15 +82,14 @@ def catch_up(
         _, reviews, minutes, _ = np.mean([day for day in at_once if day.repeats], axis=0)
         enough = (
             f"{math.ceil(minutes):,} minutes"
-            if pace.in_minutes
+            if daily_work.in_minutes
             else f"{math.ceil(reviews):,} reviews"
         )
         raise InputError(
-            f"At that pace you would not catch up within a year. These cards need about {enough} "
-            "a day "
-            "or more. Or postpone one deck, and suspend what you can do without."
+            f"At that rate you would not catch up within a year. These cards need about {enough} "
+            "a day or more. Or postpone one deck, and suspend what you can do without."
         )
-    first_reviews, repeats, minutes, _ = np.transpose(paced[:length])
+    first_reviews, repeats, minutes, _ = np.transpose(portioned[:length])
 
     # With a single day, nothing has to wait.
     waits = scope[(cards.due[scope] < today + length) & (length > 1)]
@@ -102,8 +101,8 @@ def catch_up(
         first_reviews,
         repeats,
         minutes,
-        held=int(np.sum(~in_time)),
-        recall=float(np.mean([day.recall for day in paced[:RECALL_DAYS]])),
+        kept_for_exams=int(np.sum(~in_time)),
+        recall=float(np.mean([day.recall for day in portioned[:RECALL_DAYS]])),
         recall_at_once=float(np.mean([day.recall for day in at_once])),
     )
 
@@ -119,25 +118,25 @@ class _Trial:
     """Simulates the coming days, on some cards drawn to stand for all in scope."""
 
     def __init__(
-        self, tracker: CardTracker, history: History, scope: Ints, today: int, pace: Pace
+        self, tracker: CardTracker, history: History, scope: Ints, today: int, daily_work: DailyWork
     ) -> None:
         self._tracker = tracker
         self._history = history
         self._scope = scope
         self._today = today
-        self._pace = pace
+        self._daily_work = daily_work
         self._drawn = np.sort(np.random.default_rng(0).permutation(scope)[:_MOST_CARDS])
         self._scale = max(len(scope) / _MOST_CARDS, 1)
         self._days_off = days_in(tracker.policy.settings.days_off)
         weekdays = tracker.cards.easy_days[scope].sum(axis=0)
         self._weekdays = weekdays / weekdays.max() if weekdays.any() else np.ones(7)
 
-    def at_the_pace(self, worth: Floats, progress: Progress) -> tuple[int, list[_Day]]:
+    def in_daily_portions(self, worth: Floats, progress: Progress) -> tuple[int, list[_Day]]:
         """The days until nothing waits, or 0 if that takes too long, and the days simulated."""
         (student, simulator) = self._start()
         today = self._today
         worth = worth[self._drawn]
-        passing, failing = student.review_seconds if self._pace.in_minutes else (1, 1)
+        passing, failing = student.review_seconds if self._daily_work.in_minutes else (1, 1)
         if not passing:
             raise InputError("Your log has no answer times, so give the reviews a day.")
         order = np.argsort(-worth, kind="stable")
@@ -193,13 +192,18 @@ class _Trial:
     def _room(self, day: int) -> float:
         """In seconds or reviews, for the cards drawn."""
         share = 0 if day in self._days_off else self._weekdays[(day - 1) % 7]
-        return float(share * self._pace.amount * (60 if self._pace.in_minutes else 1) / self._scale)
+        return float(
+            share
+            * self._daily_work.amount
+            * (60 if self._daily_work.in_minutes else 1)
+            / self._scale
+        )
 
     def _done_today(self) -> float:
         answers = self._history.answers[self._history.answers.day == self._today]
         done = answers[np.isin(answers.card, self._tracker.cards.id[self._scope])]
         return float(
-            np.sum(done.seconds if self._pace.in_minutes else done.in_review) / self._scale
+            np.sum(done.seconds if self._daily_work.in_minutes else done.in_review) / self._scale
         )
 
     def _day(self, student: ModelledStudent, done: StudyDay, day: int, repeats: int) -> _Day:

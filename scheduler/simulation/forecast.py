@@ -22,7 +22,7 @@ from .student import modelled_study
 
 _SETTLING_DAYS = 30
 _WITHIN_REACH = 0.025
-_PACE_DAYS = 30
+_NEW_CARD_HABIT_DAYS = 30
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ def is_out_of_reach(*, desired: float, recall: float) -> bool:
 
 
 def recent_new_cards_a_day(answers: Answers, today: int) -> float:
-    begun = answers.is_first_sight & (answers.day >= today - _PACE_DAYS)
+    begun = answers.is_first_sight & (answers.day >= today - _NEW_CARD_HABIT_DAYS)
     return np.count_nonzero(begun) / min(
-        max(today - int(answers.day.min(initial=today)), 1), _PACE_DAYS
+        max(today - int(answers.day.min(initial=today)), 1), _NEW_CARD_HABIT_DAYS
     )
 
 

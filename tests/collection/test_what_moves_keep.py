@@ -9,7 +9,7 @@ from planning import DEFAULTS, answer_with_memaid, intervals, mover, profile_for
 
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
-from memaid.scheduler.simulation.backlog import Pace
+from memaid.scheduler.simulation.backlog import DailyWork
 
 PASTS = pytest.mark.parametrize("past", [STEADY, None], ids=["logged", "no log"])
 
@@ -20,7 +20,7 @@ def ankis_good(col, card):
 
 def make_move(col, move):
     if move == "postpone":
-        proposal, _ = mover(col).postpone(Pace(10))
+        proposal, _ = mover(col).postpone(DailyWork(10))
     elif move == "advance":
         proposal = mover(col).advance(20)
     else:

@@ -104,7 +104,7 @@ def browser_search(anki):
 
     free = threading.Event()  # the worker is busy, as in training
     anki.session.learning.worker.submit(free.wait)
-    anki.session.note_change()
+    anki.session.after_operation()
     browser.search_for(f"-memaid:recall<{limit}")
     assert table.len() == 0
     free.set()

@@ -75,7 +75,7 @@ def a_month_off(anki):
     col = anki.col
     anki.learnt()
     let_days_pass(col, 30)
-    anki.session.note_change()
+    anki.session.after_operation()
     anki.learnt()
     before = all_cards(col)
     dialog = opened(anki, "Postpone", "PostponeDialog")

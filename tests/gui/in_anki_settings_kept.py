@@ -66,7 +66,7 @@ def a_phone_brings_back_old_settings_and_the_loader(anki, url, phone_path):
     phone.col.close()
 
     # As on a desktop that never had phones on, after release 0.2.0 deleted the file.
-    anki.session.record.remember(phones_used=False)
+    anki.session.preferences.remember(phones_used=False)
     media_file(anki).unlink()
     anki.col.set_config("cardStateCustomizer", loader)
     press_sync(anki)

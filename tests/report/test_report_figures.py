@@ -55,7 +55,7 @@ def test_new_cards_a_day_go_on_when_the_unseen_run_out(col):
     add_review(col)
     add_new(col)
     source = source_of(col)
-    none, two = (source.with_new_cards(pace).outlook(no_progress) for pace in (0, 2))
+    none, two = (source.with_new_cards(a_day).outlook(no_progress) for a_day in (0, 2))
     assert (none.year.cards, two.year.cards, two.cards_to_add) == (1, 1 + 2 * 364, 2 * 364 - 1)
     assert two.reviews[two.mine] > 2 > none.reviews[none.mine]
 

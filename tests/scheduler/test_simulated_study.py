@@ -29,7 +29,7 @@ def tracked(col):
     return tracker, ModelledStudent(tracker, history, now.last_rows, random=random)
 
 
-def test_the_pace_of_new_cards_is_that_of_the_last_month(demo_history):
+def test_new_cards_a_day_are_those_of_the_last_month(demo_history):
     answers = demo_history.answers
     today = int(answers.day.max()) + 1
     assert recent_new_cards_a_day(answers, today) == pytest.approx(3)

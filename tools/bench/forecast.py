@@ -50,7 +50,7 @@ def backtest(start: Calibrated, history: History) -> tuple[float, Floats, Floats
     retention = float(np.clip(tests.passed[np.argsort(tests.id)[-1000:]].mean(), *RETENTION_RANGE))
     network = start.trained(past, Settings(), start=start)
     policy = CalibratedPolicy(network, Settings(), Trends.of(past.answers))
-    pace = recent_new_cards_a_day(past.answers, today)
+    new_cards_a_day = recent_new_cards_a_day(past.answers, today)
     year = forecast(
         policy,
         network,
@@ -58,7 +58,7 @@ def backtest(start: Calibrated, history: History) -> tuple[float, Floats, Floats
         cards,
         today=today,
         retentions=[retention],
-        new_cards_a_day=pace,
+        new_cards_a_day=new_cards_a_day,
         days=days,
     )
     return (

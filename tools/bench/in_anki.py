@@ -147,7 +147,7 @@ def searching(anki: Driver) -> dict[str, float]:
     anki.learnt()
     search("search and sort")
     anki.col.sched.set_due_date(anki.col.find_cards("is:review")[:1], "3")
-    anki.session.note_change()
+    anki.session.after_operation()
     search("search and sort, after an edit")
     browser.close()
     anki.settle()

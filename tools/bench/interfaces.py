@@ -64,8 +64,8 @@ def in_anki(anki: Driver, folder: str) -> dict[str, float]:
     anki.menu("Postpone")
     postpone = anki.window("PostponeDialog")
     anki.learnt()
-    pace = anki.col.card_count() // 11
-    timed("Postpone", partial(postpone.amount.setValue, pace), postpone.confirm.isEnabled)
+    a_day = anki.col.card_count() // 11
+    timed("Postpone", partial(postpone.amount.setValue, a_day), postpone.confirm.isEnabled)
     postpone.reject()
     whole = "document.querySelectorAll('section:has(p)').length >= 8"
     timed(

@@ -26,7 +26,7 @@ from memaid.scheduler.intervals.targets import exam_targets
 from memaid.scheduler.intervals.tracker import CardTracker
 from memaid.scheduler.intervals.workload import Workload
 from memaid.scheduler.settings import Exam, Settings
-from memaid.scheduler.simulation.backlog import Pace, catch_up
+from memaid.scheduler.simulation.backlog import DailyWork, catch_up
 from memaid.scheduler.simulation.simulator import Simulator, StudyDay
 
 from bench.schedulers import FIRST_DAY, FsrsScheduler, LearningScheduler, MemAid
@@ -127,7 +127,7 @@ def backlog_row(ours: Course) -> list[float]:
     """Mean recall while catching up and at the end: with Postpone, then by due date as in Anki."""
     back = TODAY + _MONTH
     postponed = copy.deepcopy(ours)
-    pace = Pace(np.sum(ours.cards.due <= back) / 10)
+    daily_work = DailyWork(np.sum(ours.cards.due <= back) / 10)
     everything = ours.cards.in_review
     history = postponed.scheduler.online.samples.history()
     plan = catch_up(
@@ -136,7 +136,7 @@ def backlog_row(ours: Course) -> list[float]:
         in_scope=everything,
         movable=everything,
         today=back,
-        pace=pace,
+        daily_work=daily_work,
     )
     postponed.move(plan.targets, back)
     days = range(back, back + _CATCHING_UP)

@@ -70,7 +70,7 @@ class Driver:
     def learnt(self) -> None:
         """Wait until MemAid has nothing left to do either."""
         self.settle()
-        self.wait(lambda: self.session, "MemAid").learning.catch_up()  # as after a pause in study
+        self.wait(lambda: self.session, "MemAid").learning.end_batch()  # as after a pause in study
         self.wait(lambda: self.session and self.session.learning.worker.is_idle, "its learning")
         self.settle()
 

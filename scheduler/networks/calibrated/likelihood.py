@@ -17,7 +17,7 @@ from .inputs import OF_THE_LEARNER, OF_THIS_ANSWER, Inputs
 from .recurrence import MEMBERS, UNITS, Packing, backward, forward
 
 SURE = 1e-4  # no prediction is taken to be closer to 0 or 1 than this
-LONGEST_HISTORY = 64  # answers of one card; the few that go on would set the pace of a batch
+LONGEST_HISTORY = 64  # answers of one card; the few that go on would slow a whole batch down
 DROPOUT = 0.15
 
 
@@ -122,11 +122,11 @@ def loss_and_gradients(
     run = forward(weights, inputs, batch.gap, packing.steps, hidden, strength, dropout)
     recall, by_strength, by_shape = Curves(run.strength, run.shape).with_slopes(batch.delay)
     chance = SURE + (1 - 2 * SURE) * recall
-    level = np.clip(chance, batch.lowest, batch.highest)
+    target = np.clip(chance, batch.lowest, batch.highest)
     loss = np.sum(
-        batch.weight.T * (_divergence(level, chance) + _divergence(1 - level, 1 - chance))
+        batch.weight.T * (_divergence(target, chance) + _divergence(1 - target, 1 - chance))
     )
-    d_recall = batch.weight.T * (chance - level) / (chance * (1 - chance)) * (1 - 2 * SURE)
+    d_recall = batch.weight.T * (chance - target) / (chance * (1 - chance)) * (1 - 2 * SURE)
     d_strength = d_recall * by_strength
     d_shape = d_recall[:, None] * by_shape
     gradients = backward(
@@ -138,8 +138,8 @@ def loss_and_gradients(
     return float(loss), gradients
 
 
-def _divergence(level: Floats, chance: Floats) -> Floats:
-    term: Floats = level * np.log(np.maximum(level, 1e-30) / chance)
+def _divergence(target: Floats, chance: Floats) -> Floats:
+    term: Floats = target * np.log(np.maximum(target, 1e-30) / chance)
     return term
 
 

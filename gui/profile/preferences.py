@@ -12,7 +12,7 @@ from aqt.main import AnkiQt
 from ...scheduler.history.days import now_ms
 
 
-class ProfileRecord:
+class ProfilePreferences:
     def __init__(self, mw: AnkiQt) -> None:
         assert mw.pm.profile is not None
         self._manager = mw.pm
