@@ -12,21 +12,24 @@ from aqt.qt import QMenu, qconnect
 from aqt.reviewer import Reviewer
 from aqt.webview import WebContent
 
-from . import browser_column, network_files
-from .addon import Addon
-from .browser_search import BrowserSearch
-from .conflicts import mention_rivals
-from .moves.commands import MOVES
-from .moves.reschedule import start_reschedule
-from .notices import show_message
-from .pages.page_hooks import PageHooks
-from .report_window import CardWindow, ReportWindow
-from .reviewer import ReviewerHooks
-from .session import Session
-from .settings_dialog import SettingsDialog
-from .study_weakest import start_study_weakest
-from .syncing import follow_sync
-from .welcome import Welcome
+from ..learning.changes import Change
+from .browser import column
+from .browser.search import BrowserSearch
+from .pages.hooks import PageHooks
+from .plan.commands import MOVES
+from .plan.reschedule import start_reschedule
+from .plan.study_weakest import start_study_weakest
+from .profile.conflicts import mention_rivals
+from .profile.session import Session
+from .profile.syncing import after_sync
+from .profile.welcome import Welcome
+from .report.card_window import CardWindow
+from .report.window import ReportWindow
+from .reviewer.buttons import ReviewerHooks
+from .settings import network_files
+from .settings.dialog import SettingsDialog
+from .shared.addon import Addon
+from .shared.notices import show_message
 
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
@@ -68,18 +71,18 @@ class Hooks:
             (gui_hooks.collection_did_load, lambda _col: self._open()),
             (gui_hooks.collection_did_temporarily_close, lambda _col: self._after_reopening()),
             (gui_hooks.deck_browser_did_render, lambda _browser: self._open_when_free()),
-            (gui_hooks.profile_will_close, self._catch_up),
+            (gui_hooks.profile_will_close, self._end_batch),
             (gui_hooks.sync_will_start, self._before_sync),
             (gui_hooks.addons_dialog_will_delete_addons, self._before_deleting),
             (gui_hooks.webview_will_set_content, self._silence_phone_script),
             (gui_hooks.sync_did_finish, self._after_sync),
-            (gui_hooks.day_did_change, self._refresh),
+            (gui_hooks.day_did_change, self._pass_on_operation),
             (gui_hooks.operation_did_execute, self._after_operation),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
             (gui_hooks.reviewer_will_show_context_menu, self._add_to_reviewer),
-            (gui_hooks.browser_did_fetch_columns, browser_column.add_column),
-            (gui_hooks.browser_did_fetch_row, browser_column.row_filler(lambda: self.session)),
+            (gui_hooks.browser_did_fetch_columns, column.add_column),
+            (gui_hooks.browser_did_fetch_row, column.row_filler(lambda: self.session)),
             (gui_hooks.browser_menus_did_init, self._add_to_browser),
             (gui_hooks.browser_menus_did_init, search.warm_up),  # before its first search
             (gui_hooks.browser_will_search, search.before_search),
@@ -123,13 +126,13 @@ class Hooks:
             self._welcome = Welcome(session, self.run)
             session.learning.after_learning += [
                 self._welcome.after_learning,
-                self._search.note_change,
+                self._search.after_learning,
             ]
             self.reviewer.pass_over(self._mw.reviewer.card)
             if self._mw.reviewer.card:  # its page was drawn without MemAid
                 self._mw.web.eval(_SILENCE_PHONE_SCRIPT)
             mention_rivals(session)
-            follow_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
+            after_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
         return self._session
 
     def _open_when_free(self) -> None:
@@ -147,19 +150,19 @@ class Hooks:
         if session:
             session.close()
 
-    def _refresh(self) -> None:
+    def _pass_on_operation(self) -> None:
         if session := self._open():
-            session.note_change()
+            session.after_operation()
 
     def _after_reopening(self) -> None:
         """A full sync can bring any log at all."""
         if session := self._open():
-            session.learning.refresh()
-            session.phones.note_change()
+            session.learning.after_change(Change.ANYTHING)
+            session.phones.after_change()
 
-    def _catch_up(self) -> None:
+    def _end_batch(self) -> None:
         if session := self.session:
-            session.learning.catch_up()
+            session.learning.end_batch()
 
     def _before_sync(self) -> None:
         if session := self.session:
@@ -177,23 +180,23 @@ class Hooks:
     def _after_sync(self) -> None:
         running = self.session
         if (session := self._open()) and session is running:
-            follow_sync(session, just_ran=True)
+            after_sync(session, just_ran=True)
 
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
         # Every change to a card but a flag rebuilds the queues.
         matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
         if matters and not isinstance(initiator, Reviewer):
-            self._refresh()
+            self._pass_on_operation()
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
         if new_state == "profileManager":
             self._close()
         elif new_state == "review" != old_state and (session := self._open()):
             mention_rivals(session)
-            session.learning.refresh(thorough=False)  # an add-on can answer without any hook
+            session.learning.after_change(Change.ANSWERS)  # an add-on can answer without any hook
         elif old_state == "review":
-            self._catch_up()
+            self._end_batch()
 
     def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
         if card := reviewer.card:

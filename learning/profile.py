@@ -18,12 +18,11 @@ from ..scheduler.intervals.placing import Proposal
 from ..scheduler.model import Model
 from ..scheduler.networks.network import Network
 from ..scheduler.settings import Settings
+from .changes import Change
 from .log_follower import LogFollower
 from .profile_files import ProfileFiles
 from .store import IntervalRecord
 from .trainer import ProgressFor, Trainer
-
-_LONG_HISTORY = 400  # answers of one card, which take about 10 ms to replay
 
 
 class Profile:
@@ -32,7 +31,6 @@ class Profile:
     def __init__(self, files: ProfileFiles) -> None:
         self.model: Model | None = None  # until the log has been read
         self._files = files
-        self._prepared: tuple[object, object] = None, None
         self._trainer = Trainer(files.load_starts(), files.load_networks(), self._keep)
 
     @cached_property
@@ -63,16 +61,13 @@ class Profile:
         settings: Settings,
         records: Sequence[IntervalRecord] = (),
         *,
-        thorough: bool = True,
-        only_answered: bool = False,
+        change: Change = Change.ANYTHING,
         progress: Progress = no_progress,
     ) -> Model:
         follower = self.follower
         before = self.follower.samples
         self._files.add_records(records)
-        difference = follower.follow(
-            col, settings, thorough=thorough, only_answered=only_answered, progress=progress
-        )
+        difference = follower.follow(col, settings, change, progress)
         if difference.first_removed is not None:
             self._trainer.unlearn(difference.first_removed)
         self.model = self._trainer.model(follower.samples)
@@ -89,16 +84,9 @@ class Profile:
             self._files.save_trends(self.model_for_tomorrow().trends)
 
     def rest(self) -> None:
-        """Lets go of what only a job needs, and prepares what the reviewer would wait for."""
-        if not (model := self.model):
-            return
-        samples = self.follower.samples
-        samples.release()
-        if self._prepared[0] is not model.predictor or self._prepared[1] is not model.trends:
-            self._prepared = model.predictor, model.trends
-            history = samples.history_of(samples.log.cards_with_more_rows_than(_LONG_HISTORY))
-            for row in history.last_rows[:, None]:
-                model.predictor.remember(history, row, model.trends)  # it keeps checkpoints
+        """Lets go of what only a job needs."""
+        if self.model:
+            self.follower.samples.release()
 
     def model_for_tomorrow(self) -> Model:
         """With today's answers in its trends, for all that looks beyond today."""

@@ -66,7 +66,7 @@ def a_phone_brings_back_old_settings_and_the_loader(anki, url, phone_path):
     phone.col.close()
 
     # As on a desktop that never had phones on, after release 0.2.0 deleted the file.
-    anki.session.record.remember(phones_used=False)
+    anki.session.preferences.remember(phones_used=False)
     media_file(anki).unlink()
     anki.col.set_config("cardStateCustomizer", loader)
     press_sync(anki)
@@ -108,7 +108,7 @@ def a_window_outlives_the_progress_window(anki):
     progress = anki.mw.progress.start(immediate=True)
     anki.wait(progress.isVisible, "the progress window")
     anki.mw.app.setActiveWindow(progress)
-    dialog = anki.session.show_window(anki.module("gui.settings_dialog").SettingsDialog)
+    dialog = anki.session.show_window(anki.module("gui.settings.dialog").SettingsDialog)
     assert dialog.parent() is anki.mw
     anki.mw.progress.finish()
     dialog.reject()
