@@ -106,3 +106,15 @@ def test_the_addon_reaches_no_library_that_anki_lacks():
         reached |= more
     assert "collection.review_log" in reached
     assert reached.isdisjoint(NOT_IN_ANKI)
+
+
+def test_no_line_of_the_source_packs_several_assignments():
+    packed = [
+        f"{module_name(path)}:{node.lineno}"
+        for path in (*FILES, *ROOT.glob("tools/**/*.py"))
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Assign)
+        and isinstance(node.targets[0], ast.Tuple)
+        and isinstance(node.value, ast.Tuple)
+    ]
+    assert packed == []
