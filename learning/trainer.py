@@ -53,6 +53,8 @@ class Trainer:
                 trained = self.trained(kind, samples, progress)
                 self._earlier[kind].append(network)
                 self._adopt(trained)
+            elif POLICIES[kind](network, samples.settings, Trends()).has_outdated_level:
+                self._adopt(self._levelled(network, samples))
 
     def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
         """After one run of training. It is not kept."""
@@ -96,6 +98,15 @@ class Trainer:
                 while earlier and answer_id <= earlier[-1].record.until:
                     earlier.pop()
                 self._adopt(earlier.pop() if earlier else replace(network, record=TrainingRecord()))
+
+    def _levelled(self, network: Network, samples: Samples) -> Network:
+        """After an update that retuned the rule, training could be thousands of answers away."""
+        history = samples.part_for_update(
+            latest=network.latest_per_update, drawn=network.drawn_per_update
+        )
+        trends = samples.trends_on(day_of(samples.latest_id, samples.rollover_hour) + 1)
+        policy = POLICIES[network.kind](network, samples.settings, trends)
+        return policy.levelled(history, gradually=False)
 
     def _adopt(self, network: Network) -> None:
         self.networks[network.kind] = network

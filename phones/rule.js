@@ -161,15 +161,13 @@ function memaidRule(rule, grading) {
 
   // The policies, and exams.py. A curve gives the chance of recall so many days after a button.
 
-  const inPercent = (scale) => max(rint(100 * scale), 1) / 100;
-
   function calibrated(facts, level, curves) {
-    const limits = limitsOf(facts, inPercent(factors[GOOD] * retentionEffect(facts.retention, rule.bounds_power)));
+    const limits = limitsOf(facts, factors[GOOD] * retentionEffect(facts.retention, rule.bounds_power));
     return wholeDays(workOut(facts, limits, level, curves), limits, facts.maximum);
   }
 
   function classic(facts, networkDays) {
-    return wholeDays(networkDays, limitsOf(facts, inPercent(factors[GOOD])), facts.maximum);
+    return wholeDays(networkDays, limitsOf(facts, factors[GOOD]), facts.maximum);
   }
 
   function beforeExam(buttons, curves, { remaining, wanted, seed }) {

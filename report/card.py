@@ -104,7 +104,7 @@ def _calibrated_steps(decision: Decision, working: Working) -> dict[str, list[st
     """Without those that settings at their defaults, or an answer on time, leave out."""
     aim = percent(decision.card.retention[0])
     rows = {
-        "A typical card's interval": _days(working.usual[0]),
+        "The usual interval": _days(working.usual[0]),
         "Your chance of recall by then": [f"{share:.1%}" for share in working.recall[0]],
         "Adjusted to that chance": _days(working.corrected[0]),
         "Long intervals cut, short ones stretched": _days(working.tilted[0]),

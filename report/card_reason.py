@@ -22,6 +22,7 @@ from ..scheduler.settings import Settings
 from .blocks import chance, in_days, percent
 
 _WORTH_NAMING = math.log(1.15)  # the least effect
+_ABOUT_THE_SAME = math.log(1.05)
 _LOWEST_ADVISED = 0.8  # desired retention
 _ADVISED_DROP = 0.05
 _KEEPS = "a card that you recall keeps the time that it has lasted"
@@ -94,36 +95,42 @@ def _early(decision: Decision) -> str:
 
 
 def _weighed(decision: Decision, policy: Policy, working: Working) -> str:
+    """The largest cause that moved it away from the usual interval, and the next of either way."""
     usual = working.usual[0, GOOD]
-    opening = f"{_typical_card(decision.now.state)} would get {in_days(usual)}."
-    causes = _causes(decision, policy, working)
+    days = decision.intervals.days[0, GOOD]
+    opening = f"The usual interval {_occasion(decision.now.state)} would be {in_days(usual)}."
+    sign = 1 if days > usual else -1
+    side = "more" if days > usual else "less"
+    causes = sorted(_causes(decision, policy, working), key=lambda cause: -sign * cause.effect)
     bound = _bound(working)
-    is_longer = decision.intervals.days[0, GOOD] > usual
-    sign = 1 if is_longer else -1
-    if all(abs(cause.effect) < _WORTH_NAMING for cause in (*causes, bound)):
-        return f"{opening} Nothing about this one, or in your settings, moves it far from that."
-    main = max(causes, key=lambda cause: sign * cause.effect)
-    if sign * main.effect <= 0:
-        main = bound
-    against = min([*causes, bound], key=lambda cause: sign * cause.effect)
-    side = "more" if is_longer else "less"
-    if round(usual) == decision.intervals.days[0, GOOD]:
+    if sign * causes[0].effect > 0:
+        causes.append(bound)
+    else:
+        causes.insert(0, bound)
+    main, *others = causes
+    second = max(others, key=lambda cause: abs(cause.effect))
+    if max(abs(main.effect), abs(second.effect)) < _WORTH_NAMING:
+        return f"{opening} Nothing about this card, or in your settings, moves it far from that."
+    if abs(math.log(days / usual)) < _ABOUT_THE_SAME:
+        against = min(others, key=lambda cause: sign * cause.effect)
         return (
-            f"{opening} So does this one. It would get {side} because {main.clause}, "
+            f"{opening} This card gets about that. It would get {side} because {main.clause}, "
             f"but {against.clause}."
         )
-    text = f"{opening} This one gets {side}, mainly because {main.clause}."
-    if sign * against.effect < -_WORTH_NAMING:
-        text += f" It would get even {side}, but {against.clause}."
+    text = f"{opening} This card gets {side}, mainly because {main.clause}."
+    if sign * second.effect > _WORTH_NAMING:
+        text += f" Also, {second.clause}."
+    elif sign * second.effect < -_WORTH_NAMING:
+        text += f" It would get even {side}, but {second.clause}."
     return text
 
 
-def _typical_card(state: CardState) -> str:
+def _occasion(state: CardState) -> str:
     if not state.in_review[0]:
-        return "A typical card that leaves its learning steps"
+        return "for a new card"
     if state.gap[0] > state.interval[0]:
-        return f"A typical card that was recalled after {in_days(state.gap[0])}"
-    return f"A typical card with an interval of {in_days(state.interval[0])}"
+        return f"after a wait of {in_days(state.gap[0])}"
+    return f"after one of {in_days(state.interval[0])}"
 
 
 def _causes(decision: Decision, policy: Policy, working: Working) -> list[Cause]:
@@ -149,9 +156,9 @@ def _causes(decision: Decision, policy: Policy, working: Working) -> list[Cause]
         ),
         cause(
             _good(decision, replace(policy, rule=replace(rule, tilt=0)), working),
-            longer="short intervals are stretched a little, as they take most of your time",
-            shorter="MemAid is careful with long intervals: one review protects such a card for "
-            "months, which is the cheapest way to know more",
+            longer="short intervals are stretched, since they take most of your time",
+            shorter="MemAid is careful with long intervals: a review keeps such a card safe for "
+            "a long time, so it is the cheapest way to know more",
         ),
         cause(
             _good(decision, no_level, working),

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..grades import GOOD
 from ..history.answers import Answers, History
 from ..history.cards import Cards
 from ..networks.calibrated.network import Calibrated
@@ -27,20 +26,23 @@ class CalibratedPolicy(Policy):
 
     def scale_of_limits(self, retention: Floats) -> Floats:
         effect = retention_effect(self.rule, retention, self.rule.bounds_power)
-        scale: Floats = np.maximum(np.rint(100 * (self.grading.factors[GOOD] * effect)), 1) / 100
-        return scale
+        return super().scale_of_limits(retention) * effect
+
+    @property
+    def has_outdated_level(self) -> bool:
+        return self.network.level_rule != self.rule.checksum
 
     def levelled(self, history: History, *, gradually: bool) -> Network:
+        network = replace(self.network, level_rule=self.rule.checksum)
         rows = self.rows_for_level(history)
         if not len(rows):
-            return self.network
-        before = self.network.remember(history, history.row_before(rows), self.trends)
+            return network
+        before = network.remember(history, history.row_before(rows), self.trends)
         fitted = self.fitted_level(history.answers[rows], before)
         weight = len(rows) / (len(rows) + self.rule.level_doubt)
-        if gradually:
+        if gradually and not self.has_outdated_level:
             weight *= self.rule.level_update
-        level = self.network.level ** (1 - weight) * fitted**weight
-        return replace(self.network, level=round(level, 4))
+        return replace(network, level=round(network.level ** (1 - weight) * fitted**weight, 4))
 
     def rows_for_level(self, history: History) -> Ints:
         """Some of the latest answers that gave an interval."""
@@ -63,7 +65,7 @@ class CalibratedPolicy(Policy):
         after = network.answer(before, answers.state, answers.grade, self.trends)
         recall = network.recall(after, days[each, answers.button]).mean()
         level = correction(self.rule, recall, self.rule.level_power)
-        return float(within(level, *self.rule.level_range))
+        return float(within(level, self.rule.least_level, self.rule.most_level))
 
     def _propose(self, facts: Facts, limits: Limits, ask: Ask) -> Proposed:
         level = self.network.level

@@ -119,7 +119,12 @@ class Policy(ABC):
 
     def scale_of_limits(self, retention: Floats) -> Floats:
         """How far the settings move the limits."""
-        return np.full(len(retention), max(np.rint(100 * self.grading.factors[GOOD]), 1) / 100)
+        return np.full(len(retention), self.grading.factors[GOOD])
+
+    @property
+    def has_outdated_level(self) -> bool:
+        """Whether the network's level was fitted under another rule."""
+        return False
 
     def levelled(self, history: History, *, gradually: bool) -> Network:
         """The network, with whatever this policy fits to the person after training."""

@@ -7,12 +7,14 @@ Each comment ends with what chose the number:
 [judged]   what a person would expect of the buttons; a search must respect it, and not move it
 [numeric]  it only keeps a formula finite
 
-No stored value depends on these, so any may change. Then write the worked cases again.
+Any may change: what cards note does not depend on these, and a stored level is fitted again.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import zlib
+from dataclasses import astuple, dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -30,14 +32,18 @@ class Rule:
     # The corrections, which each multiply it.
     usual_retention: float = 0.9  # the recall that needs no correction: Anki's default [judged]
     recall_range: tuple[float, float] = (0.01, 0.9999)  # of the network's answer [numeric]
-    recall_power: float = 0.85  # 1 would go all the way along the standard curve [trial]
-    tilt: float = 0.12  # times (days / tilt_days) ^ -tilt [search]
-    tilt_days: float = 30  # the interval that the tilt leaves alone [search]
-    retention_power: float = 1.088  # over 1, as real curves are flatter than the standard [trial]
+    # 1 would go just as far as the standard curve says. The tilt then takes some back. [search]
+    recall_power: float = 1.48
+    tilt: float = 0.385  # times (days / tilt_days) ^ -tilt [search]
+    tilt_days: float = 15  # the interval that the tilt leaves alone [search]
+    retention_power: float = 1.04  # as `recall_power`, for the desired retention [search]
 
     # The person's level.
-    level_range: tuple[float, float] = (0.65, 1.25)  # [trial]
-    level_power: float = 1.7  # as `recall_power`, for the mean recall [trial]
+    least_level: float = 0.68  # [search]
+    # With less, the tilt would give people who hardly forget far more reviews than they ask for.
+    # A search would count that as a gain, as FSRS does worse at a high retention. [judged]
+    most_level: float = 3.0
+    level_power: float = 2.6  # as `recall_power`, for the mean recall [search]
     level_answers: int = 5000  # the latest ones, on which it is fitted [judged]
     level_doubt: int = 100  # with so few answers it goes half of the way [judged]
     level_update: float = 0.3  # the share of the way that an update of the network goes [judged]
@@ -45,12 +51,12 @@ class Rule:
     # Good's bounds.
     most_growth: float = 6.0  # times the base [judged]
     longest_first: float = 10.0  # days, at graduation [judged]
-    softness: float = 0.6  # of the bend toward each bound, in log days [trial]
+    softness: float = 1.0  # of the bend toward each bound, in log days [search]
     least_bound: float = 0.5  # days [numeric]
-    bounds_power: float = 0.5525  # as `retention_power`, for the bounds [trial]
+    bounds_power: float = 0.9  # as `retention_power`, for the bounds [search]
     # The same for the lower bound, below the usual retention. With more, a low retention would
-    # drive weak cards far below it. [trial]
-    lower_bound_power: float = 0.3825
+    # drive weak cards far below it. [search]
+    lower_bound_power: float = 0.39
     # Days overdue count less and less, on the scale of the interval plus this. Without it a short
     # holiday would hardly count for a young card. [judged]
     overdue_days: float = 8
@@ -71,6 +77,10 @@ class Rule:
     # The days before an exam in which a weak card comes back: the longest window that its memory
     # bridges. A card that is passed within the shortest is not asked again. [judged]
     exam_windows: tuple[int, ...] = (7, 10, 14, 21, 28)
+
+    @cached_property
+    def checksum(self) -> int:
+        return zlib.crc32(repr(astuple(self)).encode())
 
 
 RULE = Rule()

@@ -47,6 +47,7 @@ class Network(ABC):
     weights: Weights
     record: TrainingRecord = field(default_factory=TrainingRecord)
     level: float = 1.0  # scales the intervals, where the policy fits that to the person
+    level_rule: int = 0  # the checksum of the rule that it was fitted under
 
     @abstractmethod
     def remember(self, history: History, rows: Ints, trends: Trends) -> Memory:

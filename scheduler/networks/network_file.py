@@ -55,6 +55,7 @@ def write_network(path: Path, network: Network, settings: Settings, credit: str 
             "start": record.start,
         },
         **({"level": network.level} if network.level != 1 else {}),
+        **({"level_rule": network.level_rule} if network.level_rule else {}),
         "weights": {name: array.tolist() for name, array in network.weights.items()},
     }
     lines = (f" {json.dumps(k)}: {json.dumps(v, allow_nan=False)}" for k, v in document.items())
@@ -79,7 +80,10 @@ def read_network(path: Path) -> Network:
         if not isinstance(weights := document.get("weights"), dict):
             raise ValueError("it has no weights")
         arrays = {name: _array(weights.get(name), name, s) for name, s in kind.shapes.items()}
-        return kind(arrays, _record(document.get("learned")), _level(document.get("level", 1)))
+        level = _level(document.get("level", 1))
+        if type(level_rule := document.get("level_rule", 0)) is not int:
+            raise ValueError("its level_rule is not a whole number")
+        return kind(arrays, _record(document.get("learned")), level, level_rule)
     except ValueError as error:
         raise InputError(f"{path.name} is damaged: {error}.") from error
 

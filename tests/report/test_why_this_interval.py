@@ -36,7 +36,7 @@ def test_a_card_is_explained_by_a_sentence_and_then_its_steps(col, kind):
     lapsed = add_review(col)
     answer_without_memaid(col, lapsed, 1)
     set_options(col, "Capped", rev={"maxIvl": 21})
-    usual = "A typical card with an interval of 20" if kind == "calibrated" else "classic network"
+    usual = "usual interval after one of 20" if kind == "calibrated" else "classic network"
     early = "only 5 of its 20 days" if kind == "calibrated" else "classic network"
     for card, reason, standing in [
         (add_review(col), usual, "Its current interval is 20 days"),

@@ -62,6 +62,7 @@ def with_weight(value):
         (lambda d: d.update(weights=[]), "no weights"),
         (lambda d: d["weights"]["hidden"].pop(), "4 × 20 numbers"),
         (lambda d: d.update(level=0), "level"),
+        (lambda d: d.update(level_rule="new"), "level_rule"),
         (lambda d: d.update(learned=None), "record of training"),
         (lambda d: d.update(padding="x" * 5_000_000), "limit of 5 MB"),
         (with_weight(float("nan")), "finite"),

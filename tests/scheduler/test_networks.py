@@ -8,6 +8,7 @@ from memaid.scheduler.grades import GOOD
 from memaid.scheduler.history.answers import History
 from memaid.scheduler.history.trends import Trends
 from memaid.scheduler.intervals.calibrated_policy import CalibratedPolicy
+from memaid.scheduler.intervals.rule import RULE
 from memaid.scheduler.networks import classic
 from memaid.scheduler.networks.calibrated import growth_prior, training
 from memaid.scheduler.networks.calibrated.grade_order import order_loss_and_gradients
@@ -214,6 +215,7 @@ def test_the_gradients_of_the_grade_order(demo_history):
 
 def test_the_level_leans_against_a_miss_and_moves_slowly(tuned, demo_history):
     def level(network, gradually=False):
+        network = replace(network, level_rule=RULE.checksum)
         policy = CalibratedPolicy(network, DEFAULTS, Trends.of(demo_history.answers))
         return policy.levelled(demo_history, gradually=gradually).level
 
@@ -223,7 +225,7 @@ def test_the_level_leans_against_a_miss_and_moves_slowly(tuned, demo_history):
         return replace(tuned, weights=tuned.weights | {"bias": bias})
 
     weak, strong = expecting(-3), expecting(3)
-    assert 0.5 <= level(weak) < level(tuned) < 1 < level(strong) <= 1.25
+    assert 0.5 <= level(weak) < level(tuned) < 1 < level(strong) <= 3
     assert level(weak) < np.sqrt(level(weak)) < level(weak, gradually=True) < 1
 
 
