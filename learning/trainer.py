@@ -82,7 +82,7 @@ class Trainer:
         self._adopt(replace(shipped(kind), record=TrainingRecord()))
 
     def take_over(self, network: Network, samples: Samples) -> None:
-        """An imported network is used as it is, until new answers call for an update."""
+        """An imported network keeps its weights until new answers call for an update."""
         self._starts[network.kind] = network
         self._earlier[network.kind].clear()
         fingerprint = network.fingerprint(samples.settings, samples.disowned)

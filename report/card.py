@@ -21,7 +21,7 @@ def explain(decision: Decision, model: Model, steps: Sequence[str | None]) -> li
     recall = _recall_when_due(decision, model)
     blocks = [verdict(_result(decision, recall[GOOD], steps[GOOD]))]
     if not steps[GOOD]:
-        blocks += map(paragraph, reason(decision, model.policy))
+        blocks += map(paragraph, reason(decision, model.policy, recall[GOOD]))
     blocks += [note(_standing(decision, model)), *_working(decision, recall, steps)]
     return [*blocks, _curve(decision, model)] if decision.now.last_rows[0] >= 0 else blocks
 
@@ -113,7 +113,7 @@ def _calibrated_steps(decision: Decision, working: Working) -> dict[str, list[st
     if not np.allclose(working.aimed, working.levelled):
         rows[f"Adjusted to your desired retention of {aim}"] = _days(working.aimed[0])
     early = " early review," if decision.outcome.limits.elapsed[0] < 1 else ""
-    rows[f"Growth limited,{early} buttons apart"] = _days(working.spaced[0])
+    rows[f"Least and most growth,{early} buttons apart"] = _days(working.spaced[0])
     if not np.allclose(working.factored, working.spaced):
         rows["With your grade factors"] = _days(working.factored[0])
     return rows

@@ -1,7 +1,7 @@
 """The reason for a card's Good interval, in a student's words.
 
-A cause is weighed by running the rule again without it. Its own step would not tell, as a later
-bound can take back most of what it did.
+The rule is run with no cause at work, and then with one more each time, in the order of its steps.
+The steps' own figures would not tell, as a later bound can take back most of what one did.
 """
 
 from __future__ import annotations
@@ -19,35 +19,38 @@ from ..scheduler.intervals.calibrated_rule import Working
 from ..scheduler.intervals.due_day import fuzz_range
 from ..scheduler.intervals.policy import Policy
 from ..scheduler.settings import Settings
+from ..scheduler.table import Floats
 from .blocks import chance, in_days, percent
 
-_WORTH_NAMING = math.log(1.15)  # the least effect
+_WORTH_NAMING = math.log(1.1)  # the least effect
 _ABOUT_THE_SAME = math.log(1.05)
+_NEAR_THE_AIM = 0.03  # a card that falls further short of it is no reason for longer intervals
 _LOWEST_ADVISED = 0.8  # desired retention
 _ADVISED_DROP = 0.05
-_KEEPS = "a card that you recall keeps the time that it has lasted"
-_CAPPED = "MemAid limits how far an interval can grow in one review"
 
 
 class Cause(NamedTuple):
-    effect: float  # the logarithm of Good over what it would be without this
+    effect: float  # the logarithm of the factor by which it changes Good
     clause: str
+    remark: str = ""  # a sentence to follow it
 
 
-def reason(decision: Decision, policy: Policy) -> list[str]:
+def reason(decision: Decision, policy: Policy, recall_when_due: float) -> list[str]:
     """A paragraph, and perhaps another on what would change it."""
     working = decision.outcome.working
-    paragraphs = []
-    if sentence := _deciding_limit(decision):
-        paragraphs.append(sentence)
+    advice = []
+    if limit := _deciding_limit(decision):
+        sentences = [limit]
     elif working is None:
-        paragraphs.append(_classic(decision))
+        sentences = [_lapse(decision), *_classic(decision)]
     else:
-        paragraphs.append(_weighed(decision, policy, working))
-        if decision.intervals.days[0, GOOD] < round(working.usual[0, GOOD]):
-            paragraphs += _way_to_longer(decision, policy, working)
-    paragraphs[0] += _afterwards(decision)
-    return paragraphs
+        is_sound = recall_when_due >= decision.card.retention[0] - _NEAR_THE_AIM
+        causes = _causes(decision, policy, working, is_sound=is_sound)
+        sentences = [_lapse(decision), *_weighed(decision, working, causes)]
+        if is_sound and _side(decision.intervals.days[0, GOOD], working) < 0:
+            advice = _way_to_longer(decision, policy, working)
+    sentences += [_tightening(decision), _choice_of_day(decision, working)]
+    return [" ".join(filter(None, sentences)), *advice]
 
 
 def _deciding_limit(decision: Decision) -> str | None:
@@ -62,179 +65,196 @@ def _deciding_limit(decision: Decision) -> str | None:
         )
     if days >= decision.card.maximum[0]:
         return f"The deck's maximum interval is {in_days(days)}."
-    if state.in_review[0]:
-        if not state.gap[0]:
-            return "You have already seen this card today, and a repeat adds nothing."
-        if days <= decision.card.steps[0, -1] + 1 and days > had + 1:
-            return "Good gives more than the relearning step that Again would lead to."
-        return None
-    if days <= decision.card.steps[0, int(had > 0)]:
-        return "A card graduates with no less than its longest step."
-    if had:
-        return f"You forgot this card at an interval of {in_days(had)}, so it builds up again."
+    if not state.in_review[0]:
+        is_step = days <= decision.card.steps[0, int(had > 0)]
+        return "A card graduates with no less than its longest step." if is_step else None
+    if not state.gap[0]:
+        return "You have already seen this card today, and a repeat adds nothing."
+    if had + 1 < days <= decision.card.steps[0, -1] + 1:
+        return "Good gives more than the relearning step that Again would lead to."
     return None
 
 
-def _classic(decision: Decision) -> str:
-    wanted = decision.intervals.network_days[0, GOOD]
-    text = f"The classic network, which learns from your grade factors, gives {in_days(wanted)}."
+def _lapse(decision: Decision) -> str:
+    state = decision.now.state
+    if state.in_review[0] or not state.interval[0]:
+        return ""
+    forgot = f"You forgot this card at an interval of {in_days(state.interval[0])}"
+    if state.gap[0] and decision.days[GOOD] >= state.interval[0]:
+        return f"{forgot}, but it has lasted {in_days(state.gap[0])} since your last answer."
+    return f"{forgot}, so it builds up again."
+
+
+def _classic(decision: Decision) -> list[str]:
+    wanted = max(round(decision.intervals.network_days[0, GOOD]), 1)
     days = decision.intervals.days[0, GOOD]
-    if days > max(round(wanted), 1):
-        return f"{text} The card gets more, because {_KEEPS}."
-    if days < round(wanted):
-        early = decision.outcome.limits.elapsed[0] < 1
-        return f"{text} The card gets less, because {_early(decision) if early else _CAPPED}."
-    return text
+    gives = f"The classic network, which learns from your grade factors, gives {in_days(wanted)}."
+    if days > wanted:
+        return [gives, f"The card gets more, because {_lower_bound(decision)}."]
+    if days < wanted:
+        is_early = decision.outcome.limits.elapsed[0] < 1
+        because = _early(decision) if is_early else _upper_bound(decision)
+        return [gives, f"The card gets less, because {because}."]
+    return [gives]
+
+
+def _weighed(decision: Decision, working: Working, causes: list[Cause]) -> list[str]:
+    """The largest cause that moved it away from the usual interval, and one more."""
+    usual = in_days(max(working.usual[0, GOOD], 1))
+    opening = f"The usual interval {_occasion(decision.now.state)} would be {usual}."
+    sign = _side(decision.intervals.days[0, GOOD], working)
+    if not sign:
+        down = min(causes, key=lambda cause: cause.effect)
+        up = max(causes, key=lambda cause: cause.effect)
+        if min(-down.effect, up.effect) < _WORTH_NAMING:
+            return [opening, "This card gets about that."]
+        return [
+            opening,
+            "This card gets about that, as two things cancel out.",
+            f"It gets less because {down.clause}, and more because {up.clause}.",
+        ]
+
+    side = "more" if sign > 0 else "less"
+    bending = math.log(working.bounded[0] / working.aimed[0, GOOD])
+    bound = Cause(bending, _lower_bound(decision) if bending > 0 else _upper_bound(decision))
+    main, second, *_, against = sorted(causes, key=lambda cause: -sign * cause.effect)
+    if sign * main.effect < _ABOUT_THE_SAME and sign * bound.effect > 0:
+        return [opening, f"This card gets {side}, because {bound.clause}."]
+    if sign * main.effect <= 0:
+        return [
+            opening,
+            f"This card gets a little {side}, to come to whole days within the limits.",
+        ]
+    sentences = [opening, f"This card gets {side}, mainly because {main.clause}.", main.remark]
+    if sign * second.effect > _WORTH_NAMING:
+        return [*sentences, f"Also, {second.clause}.", second.remark]
+    for cause in (against, bound):
+        if sign * cause.effect < -_WORTH_NAMING:
+            return [*sentences, f"It would get even {side}, but {cause.clause}."]
+    return sentences
+
+
+def _side(days: int, working: Working) -> int:
+    """1 above the usual interval as it is shown, -1 below it, and 0 near it."""
+    change = math.log(days / max(round(working.usual[0, GOOD]), 1))
+    return 0 if abs(change) < _ABOUT_THE_SAME else int(np.sign(change))
+
+
+def _occasion(state: CardState) -> str:
+    if state.gap[0] > state.interval[0] * state.in_review[0]:
+        return f"after a wait of {in_days(state.gap[0])}"
+    if state.in_review[0]:
+        return f"after one of {in_days(state.interval[0])}"
+    return "after that" if state.interval[0] else "for a new card"
+
+
+def _causes(decision: Decision, policy: Policy, working: Working, *, is_sound: bool) -> list[Cause]:
+    rule = policy.rule
+    state = decision.now.state
+    usual = rule.usual_retention
+    retention = decision.card.retention[0]
+    on_time = int(max(state.gap[0], state.interval[0] * state.in_review[0]))
+    default_factors = replace(policy.settings, grade_factors=Settings.grade_factors)
+    no_factor = replace(policy, settings=default_factors)
+    no_level = replace(no_factor, network=replace(policy.network, level=1.0))
+    no_tilt = replace(no_level, rule=replace(rule, tilt=0))
+    goods = [
+        _good(decision, no_tilt, np.full_like(working.recall, usual), usual, on_time),
+        _good(decision, no_tilt, working.recall, usual, on_time),
+        _good(decision, no_level, working.recall, usual, on_time),
+        _good(decision, no_factor, working.recall, usual, on_time),
+        _good(decision, no_factor, working.recall, retention, on_time),
+        _good(decision, policy, working.recall, retention, on_time),
+        decision.intervals.wanted[0, GOOD],
+    ]
+    # With no cause at work it has the usual interval, unless a limit is already in the way.
+    capped = min(math.log(goods[0] / working.usual[0, GOOD]), 0)
+    card, tilt, level, aim, factor, early = np.diff(np.log(goods)).tolist()
+
+    by_then = f"(your chance of recall by then would be {chance(working.recall[0, GOOD])})"
+    worth_it = "A review keeps such a card safe for long, so it is the cheapest way to know more."
+    desired = f"your desired retention of {percent(retention)}"
+    return [
+        Cause(capped, _upper_bound(decision)),
+        Cause(card, f"you are likely to remember it for longer {by_then}")
+        if card > 0
+        else Cause(card, f"you are likely to forget it sooner {by_then}"),
+        Cause(tilt, "MemAid stretches short intervals", "They take most of your time.")
+        if tilt > 0
+        else Cause(tilt, "MemAid lets long intervals grow slowly", worth_it if is_sound else ""),
+        Cause(level, "you recall your cards as a whole very well")
+        if level > 0
+        else Cause(
+            level,
+            "you forget your cards as a whole more often than is typical",
+            "All your intervals will lengthen as that improves.",
+        ),
+        Cause(aim, f"{desired} is {'below' if retention < usual else 'above'} {percent(usual)}"),
+        Cause(factor, f"you have {'raised' if factor > 0 else 'lowered'} Good's grade factor"),
+        Cause(early, "an early review keeps the interval" if early > 0 else _early(decision)),
+    ]
 
 
 def _early(decision: Decision) -> str:
     state = decision.now.state
-    moved = "it was brought forward: " if decision.card.due[0] <= state.day[0] else ""
-    passed = f"only {state.gap[0]:,} of its {in_days(state.interval[0])} have passed"
-    return f"{moved}{passed}, so it earns just part of its growth"
+    moved = " (it was brought forward)" if decision.card.due[0] <= state.day[0] else ""
+    return f"only {state.gap[0]:,} of its {in_days(state.interval[0])} have passed{moved}"
 
 
-def _weighed(decision: Decision, policy: Policy, working: Working) -> str:
-    """The largest cause that moved it away from the usual interval, and the next of either way."""
-    usual = working.usual[0, GOOD]
-    days = decision.intervals.days[0, GOOD]
-    opening = f"The usual interval {_occasion(decision.now.state)} would be {in_days(usual)}."
-    sign = 1 if days > usual else -1
-    side = "more" if days > usual else "less"
-    causes = sorted(_causes(decision, policy, working), key=lambda cause: -sign * cause.effect)
-    bound = _bound(working)
-    if sign * causes[0].effect > 0:
-        causes.append(bound)
-    else:
-        causes.insert(0, bound)
-    main, *others = causes
-    second = max(others, key=lambda cause: abs(cause.effect))
-    if max(abs(main.effect), abs(second.effect)) < _WORTH_NAMING:
-        return f"{opening} Nothing about this card, or in your settings, moves it far from that."
-    if abs(math.log(days / usual)) < _ABOUT_THE_SAME:
-        against = min(others, key=lambda cause: sign * cause.effect)
-        return (
-            f"{opening} This card gets about that. It would get {side} because {main.clause}, "
-            f"but {against.clause}."
-        )
-    text = f"{opening} This card gets {side}, mainly because {main.clause}."
-    if sign * second.effect > _WORTH_NAMING:
-        text += f" Also, {second.clause}."
-    elif sign * second.effect < -_WORTH_NAMING:
-        text += f" It would get even {side}, but {second.clause}."
-    return text
-
-
-def _occasion(state: CardState) -> str:
-    if not state.in_review[0]:
-        return "for a new card"
-    if state.gap[0] > state.interval[0]:
-        return f"after a wait of {in_days(state.gap[0])}"
-    return f"after one of {in_days(state.interval[0])}"
-
-
-def _causes(decision: Decision, policy: Policy, working: Working) -> list[Cause]:
-    rule = policy.rule
+def _lower_bound(decision: Decision) -> str:
     state = decision.now.state
-    recall = working.recall[0, GOOD]
-    retention = decision.card.retention[0]
-    good = _good(decision, policy, working)
-
-    def cause(without: float, *, longer: str, shorter: str) -> Cause:
-        return Cause(math.log(good / without), longer if good > without else shorter)
-
-    typical = working.with_columns(recall=np.full_like(working.recall, rule.usual_retention))
-    by_then = f"(a chance of {chance(recall)} by then, against {percent(rule.usual_retention)})"
-    no_level = replace(policy, network=replace(policy.network, level=1.0))
-    default_factors = replace(policy.settings, grade_factors=Settings.grade_factors)
-    aim = f"your desired retention of {percent(retention)}"
-    causes = [
-        cause(
-            _good(decision, policy, typical),
-            longer=f"you are likely to remember it for longer {by_then}",
-            shorter=f"you are likely to forget it sooner {by_then}",
-        ),
-        cause(
-            _good(decision, replace(policy, rule=replace(rule, tilt=0)), working),
-            longer="short intervals are stretched, since they take most of your time",
-            shorter="MemAid is careful with long intervals: a review keeps such a card safe for "
-            "a long time, so it is the cheapest way to know more",
-        ),
-        cause(
-            _good(decision, no_level, working),
-            longer="you recall your cards as a whole better than is typical, so all your "
-            "intervals are lengthened",
-            shorter="you forget your cards as a whole more than is typical, so all your intervals "
-            "are shortened until that improves",
-        ),
-        cause(
-            _good(decision, policy, working, retention=rule.usual_retention),
-            longer=f"{aim} is below the usual {percent(rule.usual_retention)}",
-            shorter=f"{aim} is above the usual {percent(rule.usual_retention)}",
-        ),
-        cause(
-            _good(decision, replace(policy, settings=default_factors), working),
-            longer="you have raised Good's grade factor",
-            shorter="you have lowered Good's grade factor",
-        ),
-    ]
-    if decision.outcome.limits.elapsed[0] < 1:
-        causes.append(
-            cause(
-                _good(decision, policy, working, gap=int(state.interval[0])),
-                longer="an early review keeps the interval that the card has",
-                shorter=_early(decision),
-            )
-        )
-    return causes
+    if state.in_review[0] and state.gap[0] == state.interval[0] < decision.days[GOOD]:
+        return "Good on the due day always lengthens an interval"
+    return "MemAid limits how short an interval can be when you have just recalled the card"
 
 
-def _bound(working: Working) -> Cause:
-    effect = math.log(working.bounded[0] / working.aimed[0, GOOD])
-    return Cause(effect, _KEEPS if effect > 0 else _CAPPED)
+def _upper_bound(decision: Decision) -> str:
+    state = decision.now.state
+    if state.in_review[0]:
+        return "MemAid limits how far an interval can grow in one review"
+    return f"MemAid limits the first interval{' after a lapse' if state.interval[0] else ''}"
 
 
 def _way_to_longer(decision: Decision, policy: Policy, working: Working) -> list[str]:
     retention = decision.card.retention[0]
+    price = "You would review less, and forget more."
     if policy.grading.factors[GOOD] < 1 or retention <= _LOWEST_ADVISED:
-        return ["For longer intervals, raise Good's grade factor in MemAid's Settings."]
+        return [f"For longer intervals, raise Good's grade factor in MemAid's Settings. {price}"]
     lower = max(retention - _ADVISED_DROP, _LOWEST_ADVISED)
-    days = round(_good(decision, policy, working, retention=lower))
+    days = round(_good(decision, policy, working.recall, lower, int(decision.now.state.gap[0])))
+    days = min(days, decision.card.maximum[0])
     if days <= max(decision.intervals.days[0, GOOD], decision.days[GOOD]):
         return []
-    days = min(days, decision.card.maximum[0])
     return [
         f"For longer intervals, lower your desired retention. At {percent(lower)} this card would "
-        f"get about {in_days(days)}. You would review less, and forget more."
+        f"get about {in_days(days)}. {price}"
     ]
 
 
-def _afterwards(decision: Decision) -> str:
+def _tightening(decision: Decision) -> str:
     state = decision.now.state
+    shrinks = max(decision.outcome.limits.earned[0], decision.days[GOOD]) < state.interval[0]
+    if not (state.in_review[0] and shrinks):
+        return ""
+    return "It does not keep its interval, which was set under settings that allowed longer ones."
+
+
+def _choice_of_day(decision: Decision, working: Working | None) -> str:
+    """Where that changes the picture."""
     days = int(decision.intervals.days[0, GOOD])
-    text = ""
-    if state.in_review[0] and decision.outcome.limits.earned[0] < state.interval[0]:
-        text += " Its last interval was set under settings that allowed longer ones."
+    chosen = decision.days[GOOD]
+    if decision.intervals.uncut[0, GOOD]:
+        return ""
     earliest, latest = fuzz_range(days)
-    if not (earliest <= decision.days[GOOD] <= latest or decision.intervals.uncut[0, GOOD]):
-        text += f" Your days off then move it from {days:,} to {in_days(decision.days[GOOD])}."
-    return text
+    if not earliest <= chosen <= latest:
+        return f"Your days off then move it from {days:,} to {in_days(chosen)}."
+    if working is not None and _side(days, working) != _side(chosen, working):
+        return f"Evening out your load then moves it from {days:,} to {in_days(chosen)}."
+    return ""
 
 
-def _good(
-    decision: Decision,
-    policy: Policy,
-    working: Working,
-    *,
-    retention: float | None = None,
-    gap: int | None = None,
-) -> float:
-    """Good's days before rounding, given the chances of recall in `working`."""
-    card = decision.card
-    state = decision.now.state
-    if retention is not None:
-        card = card.with_columns(retention=np.array([retention]))
-    if gap is not None:
-        state = state.with_columns(gap=np.array([gap]))
-    outcome = policy.follow_rule(state, card, lambda _: working.recall)
-    return float(outcome.intervals.wanted[0, GOOD])
+def _good(decision: Decision, policy: Policy, recall: Floats, retention: float, gap: int) -> float:
+    """Good's days before rounding, given each button's chance of recall at its usual interval."""
+    card = decision.card.with_columns(retention=np.array([retention]))
+    state = decision.now.state.with_columns(gap=np.array([gap]))
+    return float(policy.follow_rule(state, card, lambda _: recall).intervals.wanted[0, GOOD])

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, answer_without_memaid, set_options, study_date
+from cards import add_new, add_review, answer_without_memaid, let_days_pass, set_options, study_date
 from planning import DEFAULTS, answer_with_memaid, profile_for
 
 from memaid.collection.answering import decide, read_card_history
@@ -80,7 +80,9 @@ def test_the_rows_lead_from_the_usual_interval_to_the_buttons(col):
     assert levelled == pytest.approx(0.8 * tilted, abs=1)
     assert float(good["Adjusted to your desired retention of 85%"]) > 1.3 * levelled
     factored = float(good["With your grade factors"])
-    assert factored == pytest.approx(0.8 * float(good["Growth limited, buttons apart"]), abs=1)
+    assert factored == pytest.approx(
+        0.8 * float(good["Least and most growth, buttons apart"]), abs=1
+    )
     assert factored == int(good["In whole days, within the limits"]) == made.intervals.days[0, GOOD]
 
 
@@ -99,8 +101,11 @@ LOW_GOOD = Settings(grade_factors=(0.4, 0.55, 0.7, 0.85, 0.4, 1.2))
         # The card's own step is the largest here, but the bound takes most of it back.
         ({"past": WEAK}, LOW_GOOD, 1, "mainly because you have lowered Good's grade factor"),
         ({"past": WEAK, "elapsed": 19}, DEFAULTS, 1, "mainly because you are likely to forget it"),
-        ({"past": WEAK}, DEFAULTS, 1, "even less, but a card that you recall keeps the time"),
-        ({"past": STRONG, "interval": 1500}, DEFAULTS, 1, "careful with long intervals"),
+        ({"past": WEAK}, DEFAULTS, 1, "mainly because you are likely to forget it sooner"),
+        ({"past": STRONG, "interval": 1500}, DEFAULTS, 1, "lets long intervals grow slowly"),
+        # It would be on its lower bound without the tilt too, so its own weakness is the reason.
+        ({"past": WEAK, "interval": 1500}, DEFAULTS, 1, "mainly because you are likely to forget"),
+        ({"interval": 100, "elapsed": 0}, Settings(desired_retention=0.95), 1, "does not keep its"),
     ],
 )
 def test_the_reason_is_what_moved_the_card_most(col, card, settings, level, words):
@@ -113,6 +118,20 @@ def test_slow_growth_comes_with_a_way_to_change_it_that_works(col):
     promised = int(re.search(r"At 85% this card would get about (\d+) days", text)[1])
     relaxed, _, _ = explained(col, card, Settings(desired_retention=0.85), level=0.65)
     assert made.days[GOOD] < promised == relaxed.intervals.days[0, GOOD]
+
+
+def test_a_card_that_falls_short_of_the_aim_is_no_reason_for_longer_intervals(col):
+    _, text, _ = explained(col, add_review(col, past=WEAK, interval=200))
+    assert "gets less" in text
+    assert "For longer intervals" not in text
+
+
+def test_time_survived_since_a_lapse_is_named(col):
+    answer_without_memaid(col, card := add_review(col, interval=3), 1)
+    let_days_pass(col, 56)
+    _, text, _ = explained(col, card)
+    assert "at an interval of 3 days, but it has lasted 56 days since" in text
+    assert "mainly because MemAid limits the first interval after a lapse" in text
 
 
 def test_exams_and_days_off_are_named_where_they_move_the_card(col):

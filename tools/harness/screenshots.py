@@ -30,7 +30,7 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
 
     window = anki.session.show_window(anki.module("gui.report.card_window").CardWindow)
     window.explain(anki.mw.reviewer.card.id, None)
-    window.resize(800, 780)
+    window.resize(800, 980)
     anki.screenshot(f"{folder}/card.png", window)
     window.reject()
 
