@@ -76,10 +76,28 @@ def _in_review(rule: Rule, facts: Facts, scale: Floats) -> Limits:
 
 
 def _learning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
+    """With no interval yet, a failing button counts as forgetting the longest first one."""
+    forgotten = np.full(len(facts), rule.longest_first)
+    return _graduating(rule, facts, scale, facts.steps[:, _LEARNING_STEP], forgotten)
+
+
+def _relearning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
+    """After a lapse a card gets less than it forgot, unless it has since survived that long."""
+    step = facts.steps[:, _RELEARNING_STEP]
+    limits = _graduating(rule, facts, scale, step, facts.interval)
+    good_most = np.minimum(limits.lapse_most, (1 - rule.least_gap) * limits.lapse_ceiling)
+    easy_most = np.maximum(limits.lapse_ceiling, limits.base / rule.lapse_ceiling)
+    easy_most[limits.base >= facts.interval] = np.inf
+    return limits.with_columns(
+        good_most=np.maximum(np.floor(good_most), limits.good_least),
+        easy_most=_above_step(easy_most, limits.good_least, step),
+    )
+
+
+def _graduating(rule: Rule, facts: Facts, scale: Floats, step: Ints, forgotten: Floats) -> Limits:
     """A card graduates with no less than it has survived, or than its longest step."""
     survived = time_survived(rule, facts)
-    good_least = _least_at_graduation(survived, scale, facts.steps[:, _LEARNING_STEP])
-    forgotten = np.full(len(facts), rule.longest_first)
+    good_least = np.maximum(np.rint(survived * np.minimum(scale, 1)), np.maximum(step, 1))
     return Limits(
         earned=np.zeros(len(facts)),
         base=survived,
@@ -94,38 +112,9 @@ def _learning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
     )
 
 
-def _relearning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
-    """After a lapse a card gets less than it forgot, unless it has since survived that long."""
-    survived = time_survived(rule, facts)
-    step = facts.steps[:, _RELEARNING_STEP]
-    good_least = _least_at_graduation(survived, scale, step)
-    lapse_most = scale * rule.lapse_share * facts.interval
-    lapse_ceiling = np.floor(rule.lapse_ceiling * facts.interval)
-    good_most = np.minimum(lapse_most, (1 - rule.least_gap) * lapse_ceiling)
-    easy_most = np.maximum(lapse_ceiling, survived / rule.lapse_ceiling)
-    easy_most[survived >= facts.interval] = np.inf
-    return Limits(
-        earned=np.zeros(len(facts)),
-        base=survived,
-        elapsed=np.ones(len(facts)),
-        apart=np.ones(len(facts)),
-        good_least=good_least,
-        good_most=np.maximum(np.floor(good_most), good_least),
-        easy_most=_above_step(easy_most, good_least, step),
-        hard_least=np.zeros(len(facts), np.int64),
-        lapse_most=lapse_most,
-        lapse_ceiling=lapse_ceiling,
-    )
-
-
 def _most_grown(rule: Rule, base: Floats, scale: Floats) -> Floats:
     most: Floats = scale * np.maximum(rule.most_growth * base, rule.longest_first)
     return most
-
-
-def _least_at_graduation(survived: Floats, scale: Floats, step: Ints) -> Floats:
-    least: Floats = np.maximum(np.rint(survived * np.minimum(scale, 1)), np.maximum(step, 1))
-    return least
 
 
 def _above_step(easy_most: Floats, good_least: Floats, step: Ints) -> Floats:
