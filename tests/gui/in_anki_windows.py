@@ -240,7 +240,8 @@ def why_this_interval(anki):
     choose(menu, "MemAid: Why This Interval?")
     window = anki.window("CardWindow")
     text = anki.wait(lambda: anki.text_of(window.web), "the explanation")
-    assert "\t".join(["Interval", "<10m", *(f"{n} days" for n in shown_days(anki)[1:])]) in text
+    passes = (f"{n} days" for n in shown_days(anki)[1:])
+    assert "\t".join(["On the day chosen", "<10m", *passes]) in text
     assert HOSTILE in text
     assert not anki.js(window.web, "window.pwned")
     window.reject()
