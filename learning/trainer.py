@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..scheduler.errors import Progress, no_progress
+from ..scheduler.history.answers import History
 from ..scheduler.history.days import day_of, now_ms
 from ..scheduler.history.trends import Trends
 from ..scheduler.model import POLICIES, Model
@@ -54,7 +55,9 @@ class Trainer:
                 self._earlier[kind].append(network)
                 self._adopt(trained)
             elif POLICIES[kind](network, samples.settings, Trends()).has_outdated_level:
-                self._adopt(self._levelled(network, samples))
+                # The rule has been retuned, and training could be thousands of answers away.
+                policy = POLICIES[kind](network, samples.settings, _latest_trends(network, samples))
+                self._adopt(policy.levelled(_part_for_update(network, samples), gradually=False))
 
     def trained(self, kind: str, samples: Samples, progress: Progress = no_progress) -> Network:
         """After one run of training. It is not kept."""
@@ -64,15 +67,8 @@ class Trainer:
         start = self._starts[kind]
         goes_on = network.goes_on_from(start, network.fingerprint(settings, samples.disowned))
         is_update = goes_on and not network.is_mostly_new(samples.count)
-        history = (
-            samples.part_for_update(
-                latest=network.latest_per_update, drawn=network.drawn_per_update
-            )
-            if is_update
-            else samples.history()
-        )
-        tomorrow = day_of(samples.latest_id, samples.rollover_hour) + 1
-        trends = samples.trends_on(tomorrow) if network.reads_trends else Trends()
+        history = _part_for_update(network, samples) if is_update else samples.history()
+        trends = _latest_trends(network, samples)
         network = network.trained(history, settings, start=start, trends=trends, progress=progress)
         return POLICIES[kind](network, settings, trends).levelled(history, gradually=is_update)
 
@@ -99,16 +95,17 @@ class Trainer:
                     earlier.pop()
                 self._adopt(earlier.pop() if earlier else replace(network, record=TrainingRecord()))
 
-    def _levelled(self, network: Network, samples: Samples) -> Network:
-        """After an update that retuned the rule, training could be thousands of answers away."""
-        history = samples.part_for_update(
-            latest=network.latest_per_update, drawn=network.drawn_per_update
-        )
-        trends = samples.trends_on(day_of(samples.latest_id, samples.rollover_hour) + 1)
-        policy = POLICIES[network.kind](network, samples.settings, trends)
-        return policy.levelled(history, gradually=False)
-
     def _adopt(self, network: Network) -> None:
         self.networks[network.kind] = network
         if self._on_change:
             self._on_change(network)
+
+
+def _part_for_update(network: Network, samples: Samples) -> History:
+    return samples.part_for_update(latest=network.latest_per_update, drawn=network.drawn_per_update)
+
+
+def _latest_trends(network: Network, samples: Samples) -> Trends:
+    """With the latest day's answers in them."""
+    tomorrow = day_of(samples.latest_id, samples.rollover_hour) + 1
+    return samples.trends_on(tomorrow) if network.reads_trends else Trends()
