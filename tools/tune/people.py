@@ -50,9 +50,8 @@ _CARDS = 1000
 _YEARS = (2, 3, 5)  # a made-up person studies for one of these, and a real one for another year
 _FSRS_RETENTIONS = (0.6, 0.7, 0.77, 0.83, 0.87, 0.9, 0.93, 0.955, 0.975, 0.99)
 _FSRS_SEEDS = 2
-_TRIAL_RUNS = (
-    3  # each is scheduled by the network of the one before, the first by the real person's
-)
+# Each is scheduled by the network of the one before, and the first by the real person's.
+_TRIAL_RUNS = 3
 
 
 @dataclass(frozen=True)
