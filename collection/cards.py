@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from anki.collection import Collection
@@ -15,8 +15,9 @@ from ..scheduler.intervals.pace import pace_of
 from ..scheduler.model import Model
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints
+from .exam_cards import covered_by, exam_bits, exam_bits_of_card
 from .marker import MOVE_COLUMNS, NOTE_COLUMNS
-from .presets import exams_of, first_retentions, preset_of, with_subdecks
+from .presets import first_retentions, preset_of, with_subdecks
 from .sql import database, id_list, pages, select_numbers
 
 HOME_DECK = "iif(odid, odid, did)"
@@ -29,9 +30,10 @@ def read_cards(
     col: Collection, settings: Settings, today: int, progress: Progress = no_progress
 ) -> Cards:
     """All cards, in order of id."""
-    return _cards(
-        col, np.concatenate(list(pages(col, "cards", _COLUMNS, progress))), settings, today
-    )
+    rows = np.concatenate(list(pages(col, "cards", _COLUMNS, progress)))
+    cards = _cards(col, rows, settings, today)
+    exams = exam_bits(cards, settings, today, partial(covered_by, col, cards))
+    return cards.with_columns(exams=exams)
 
 
 def read_scheduled_cards(col: Collection, model: Model, progress: Progress = no_progress) -> Cards:
@@ -41,7 +43,10 @@ def read_scheduled_cards(col: Collection, model: Model, progress: Progress = no_
 
 
 def read_card(col: Collection, card: int, settings: Settings, today: int) -> Cards:
-    return _cards(col, select_numbers(col, _COLUMNS, "cards where id = ?", card), settings, today)
+    cards = _cards(col, select_numbers(col, _COLUMNS, "cards where id = ?", card), settings, today)
+    for home in cards.deck.tolist():
+        cards.exams[:] = exam_bits_of_card(col, card, home, settings, today)
+    return cards
 
 
 def in_review(col: Collection, cards: Sequence[int]) -> list[int]:
@@ -62,7 +67,8 @@ def _pace_at(retention: float) -> int:
 
 def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards:
     card, note, deck, kind, queue, due, interval, answers, *noted = rows.T
-    earlier_pace, pace, earlier_uncut, uncut, unmoved_due, unmoved_interval, moved_to = noted
+    earlier_pace, pace, earlier_uncut, uncut, *moved = noted
+    unmoved_due, unmoved_interval, moved_to, delay = moved
     due_day = np.where(kind == CARD_TYPE_REV, due + day_zero(col, today), today)
     is_as_moved = (kind == CARD_TYPE_REV) & (moved_to == due_day) & (unmoved_interval > 0)
     decks = sorted(set(deck.tolist()))
@@ -76,17 +82,19 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         is_new=kind == CARD_TYPE_NEW,
         in_review=kind == CARD_TYPE_REV,
         suspended=queue == QUEUE_TYPE_SUSPENDED,
+        buried=queue < QUEUE_TYPE_SUSPENDED,
         interval=np.maximum(interval, 0),
         due=due_day,
         unmoved_due=unmoved_due * is_as_moved,
         unmoved_interval=unmoved_interval,
+        delay=delay * is_as_moved,
         answers=answers,
         pace=np.where(pace, pace, found),
         earlier_pace=np.where(pace, earlier_pace, found),
         steps=np.array([preset.steps for preset in presets], np.int64).reshape(-1, 3)[which],
         uncut=uncut,
         earlier_uncut=earlier_uncut,
-        exams=np.array(exams_of(col, decks, settings, today), np.int64)[which],
+        exams=np.zeros(len(card), np.int64),
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
         preset=np.array([preset.id for preset in presets], np.int64)[which],

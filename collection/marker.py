@@ -51,8 +51,9 @@ def _column(key: str, position: int, condition: str = _IS_CURRENT) -> str:
 
 NOTE_COLUMNS = [_column(key, position) for key in (_PACES_KEY, _UNCUT_KEY) for position in (0, 1)]
 """The fields of a `Note`, for a query on the cards. They are 0 where the card does not say."""
-MOVE_COLUMNS = [_column(_MOVE_KEY, 0, "true"), _column(_MOVE_KEY, 1), _column(_MOVE_KEY, 2, "true")]
-"""The first three of a `MoveNote`. For speed, only the interval is 0 if the marker is outdated."""
+MOVE_COLUMNS = [_column(_MOVE_KEY, 0, "true"), _column(_MOVE_KEY, 1)]
+MOVE_COLUMNS += [_column(_MOVE_KEY, position, "true") for position in (2, 4)]
+"""A `MoveNote` without `is_own`. For speed, only the interval is 0 if the marker is outdated."""
 
 
 class MoveNote(NamedTuple):
@@ -62,6 +63,7 @@ class MoveNote(NamedTuple):
     interval: int
     moved_to: int
     is_own: bool  # MemAid scheduled the last answer too
+    delay: int = 0  # as in `Cards`
 
 
 class Note(NamedTuple):
@@ -89,6 +91,7 @@ def marked(custom_data: str, answers: int, note: Note) -> str:
 def with_move_note(marked_data: str, note: MoveNote) -> str | None:
     """Adds to what `marked` gave. None if there is no room."""
     fields = f"{note.due},{note.interval},{note.moved_to},{note.is_own:d}"
+    fields += f",{note.delay}" if note.delay else ""
     noted = f'{marked_data[:-1]},"{_MOVE_KEY}":[{fields}]}}'
     has_marker = f'"{_KEY}":' in marked_data
     return noted if has_marker and len(noted.encode()) <= _MOST_BYTES else None

@@ -147,7 +147,7 @@ def exams_of(col: Collection, decks: Sequence[int], settings: Settings, today: i
     covered = {
         1 << position: set(with_subdecks(col, (exam.deck,)))
         for position, exam in enumerate(settings.exams)
-        if exam.date.toordinal() > today
+        if exam.deck is not None and exam.date.toordinal() > today
     }
     return [sum(bit for bit, within in covered.items() if deck in within) for deck in decks]
 

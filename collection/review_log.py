@@ -89,6 +89,11 @@ def read_card_log(col: Collection, card: int) -> Log:
     return Log.from_rows(select_numbers(col, _COLUMNS, "revlog where cid = ?", card))
 
 
+def read_latest_answers(col: Collection, *, until: int, count: int) -> Log:
+    rows = "(select * from revlog where id <= ? and ease > 0 order by id desc limit ?)"
+    return Log.from_rows(select_numbers(col, _COLUMNS, rows, until, count))
+
+
 def _checksum(log: Log) -> int:
     rows = log.to_rows()
     return int(((rows & _MASK) @ _MIXERS) @ (np.fmod(rows[:, 0], 251) + 1))

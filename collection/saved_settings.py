@@ -181,5 +181,6 @@ def _edited_list(stored: list[Any], key: str, *, before: list[Any], after: list[
         if read not in before or read in after:
             edited.append(item)
         elif item_name(read) in added:
-            edited.append(item | added.pop(item_name(read)))
+            unknown = {field: value for field, value in item.items() if field not in EXAM_FIELDS}
+            edited.append(unknown | added.pop(item_name(read)))
     return [*edited, *added.values()]

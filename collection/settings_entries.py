@@ -7,6 +7,7 @@ desktops can both add to one list.
 from __future__ import annotations
 
 import json
+import zlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -53,9 +54,12 @@ def as_config(entries: Entries) -> dict[str, Any]:
 
 
 def item_name(item: object) -> str:
-    """An exam stays the same exam when the recall wanted changes."""
+    """An exam stays the same exam when its name or the recall wanted changes."""
     if isinstance(item, dict):
-        item = {field: value for field, value in item.items() if field != "retention"}
+        item = {field: it for field, it in item.items() if field not in ("retention", "name")}
+        if isinstance(search := item.get("search"), str):
+            # A selection of cards is a long search, and a removed entry's name stays for good.
+            item["search"] = zlib.crc32(search.encode(errors="replace"))
     return json.dumps(item, sort_keys=True, separators=(",", ":"))
 
 

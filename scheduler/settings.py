@@ -17,13 +17,20 @@ FACTOR_RANGE = (0.1, 5.0)
 RETENTION_RANGE = (0.7, 0.99)  # as in Anki's deck options
 LONGEST_TIME_OFF = 366
 MOST_EXAMS = 60
+MINUTES_RANGE = (1, 1440)
+LONGEST_SEARCH = 150_000  # characters, which is room for 10,000 selected cards
+LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
 class Exam:
-    deck: int  # with its subdecks
+    """It has a deck or a search, and never both."""
+
+    deck: int | None  # with its subdecks
     date: date
     retention: float  # the recall wanted on that day
+    search: str = ""
+    name: str = ""
 
 
 EXAM_FIELDS = tuple(field.name for field in fields(Exam))
@@ -42,6 +49,7 @@ class Settings:
     reschedule_after_sync: bool = False
     phones: bool = False
     exams: tuple[Exam, ...] = ()  # the earliest first
+    minutes_per_day: float | None = None
 
     def overridden(self, config: object) -> Settings:
         """These settings with the keys of a JSON object applied. Any bad key refuses them all."""
@@ -60,7 +68,10 @@ class Settings:
 
     def to_config(self) -> dict[str, Any]:
         config = vars(self) | {"button_grades": dict(zip(BUTTONS, self.button_grades, strict=True))}
-        config["exams"] = [vars(exam) for exam in self.exams]
+        config["exams"] = [
+            {field: value for field, value in vars(exam).items() if value not in (None, "")}
+            for exam in self.exams
+        ]
         plain: dict[str, Any] = json.loads(json.dumps(config, default=date.isoformat))
         return plain
 
@@ -142,19 +153,33 @@ def _days_off(value: object, _base: Settings) -> tuple[tuple[date, date], ...]:
 def _exams(value: object, _base: Settings) -> tuple[Exam, ...]:
     if not isinstance(value, list) or len(value) > MOST_EXAMS:
         raise ValueError(f"must be a list of at most {MOST_EXAMS} exams")
-    return tuple(sorted(map(_exam, value), key=lambda exam: (exam.date, exam.deck)))
+    exams = map(_exam, value)
+    return tuple(sorted(exams, key=lambda exam: (exam.date, exam.deck or 0, exam.search)))
 
 
 def _exam(value: object) -> Exam:
-    match (
-        {key.strip().lower(): it for key, it in value.items()} if isinstance(value, dict) else None
-    ):
-        case {"deck": deck, "date": day, "retention": retention, **rest} if (
-            type(deck) is int and not rest
-        ):
-            return Exam(deck, _date(day), _number(retention, RETENTION_RANGE, "the retention "))
-    example = '{"deck": 1, "date": "2027-06-01", "retention": 0.95}'
-    raise ValueError(f"each must be like {example}, not {_shown(value)}")
+    items = value.items() if isinstance(value, dict) else ()
+    given = {key.strip().lower(): it for key, it in items if it is not None}
+    if "deck" in given and "search" in given:
+        raise ValueError("an exam has a deck or a search, not both")
+    deck = given.get("deck")
+    search = _text(given.get("search", ""), "search", LONGEST_SEARCH)
+    name = _text(given.get("name", ""), "name", LONGEST_NAME)
+    has_cards = type(deck) is int or search
+    if not (has_cards and {"date", "retention"} <= given.keys() <= set(EXAM_FIELDS)):
+        example = '{"search": "tag:kidney", "date": "2027-06-01", "retention": 0.95}'
+        raise ValueError(
+            f'each must be like {example}, or have a "deck" id in place of the search, '
+            f"not {_shown(value)}"
+        )
+    retention = _number(given["retention"], RETENTION_RANGE, "the retention ")
+    return Exam(deck, _date(given["date"]), retention, search, name)
+
+
+def _text(value: object, what: str, longest: int) -> str:
+    if not isinstance(value, str) or len(value) > longest:
+        raise ValueError(f"an exam's {what} must be text of at most {longest:,} characters")
+    return value.strip()
 
 
 _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
@@ -169,4 +194,5 @@ _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
     "reschedule_after_sync": _switch,
     "phones": _switch,
     "exams": _exams,
+    "minutes_per_day": lambda value, _: None if value is None else _number(value, MINUTES_RANGE),
 }

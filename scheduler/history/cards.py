@@ -25,10 +25,12 @@ class Cards(Table):
     is_new: Bools
     in_review: Bools
     suspended: Bools
+    buried: Bools
     interval: Ints
     due: Ints  # a study day; has a meaning only in review
     unmoved_due: Ints  # the day from which MemAid moved it to the present one; otherwise 0
     unmoved_interval: Ints  # before any moves by MemAid since its last answer; otherwise 0
+    delay: Ints  # the days by which a plan put it off for lack of time; otherwise 0
     answers: Ints  # as the card counts them, which can be more than the log holds
     pace: Ints  # of the settings under which its interval was set; see intervals/pace.py
     earlier_pace: Ints  # the same for the interval before
@@ -56,10 +58,12 @@ class Cards(Table):
             is_new=~in_review,
             in_review=in_review,
             suspended=suspended,
+            buried=np.zeros(count, bool),
             interval=interval,
             due=due,
             unmoved_due=np.zeros(count, np.int64),
             unmoved_interval=np.zeros(count, np.int64),
+            delay=np.zeros(count, np.int64),
             answers=answers,
             pace=np.full(count, USUAL_PACE),
             earlier_pace=np.full(count, USUAL_PACE),

@@ -108,9 +108,9 @@ def test_damaged_settings_are_refused_until_saved_again(col):
 
 
 def test_what_a_later_release_saved_is_kept_and_the_rest_applies(col):
-    named = {"deck": 5, "date": "2030-01-01", "retention": 0.9, "name": "Finals"}
-    by_search = {"search": "tag:kidney", "date": "2030-02-01", "retention": 0.9}
-    changed = {"colour": [1, 2], "network": "third", "phones": True, "exams": [named, by_search]}
+    in_room = {"deck": 5, "date": "2030-01-01", "retention": 0.9, "room": "Hall B"}
+    by_topic = {"topic": "kidney", "date": "2030-02-01", "retention": 0.9}
+    changed = {"colour": [1, 2], "network": "third", "phones": True, "exams": [in_room, by_topic]}
     col.set_config("memaid", {"version": 1, "changed": changed, "at": 5, "more": "kept"})
     settings = load_settings(col, Settings())
     assert settings == Settings(phones=True, exams=(Exam(5, date(2030, 1, 1), 0.9),))
@@ -123,10 +123,10 @@ def test_what_a_later_release_saved_is_kept_and_the_rest_applies(col):
     assert saved["changed"] == {
         "colour": [1, 2],
         "network": "third",
-        "exams": [named | {"retention": 0.97}, by_search],
+        "exams": [in_room | {"retention": 0.97}, by_topic],
     }
     save_settings(col, Settings(), Settings())
-    assert col.get_config("memaid")["changed"]["exams"] == [by_search]
+    assert col.get_config("memaid")["changed"]["exams"] == [by_topic]
 
 
 def test_saving_leaves_alone_a_setting_that_is_this_computers_default(col):

@@ -1,0 +1,47 @@
+"""The time that answers take, counted as Anki's "studied today" counts it: in all decks."""
+
+from __future__ import annotations
+
+from anki.collection import Collection
+
+from ..scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
+from ..scheduler.history.days import DAY_MS
+from ..scheduler.history.log import MANUAL, RESCHEDULED, Snapshot
+from ..scheduler.history.reading import read_history
+from ..scheduler.settings import Settings
+from .review_log import read_latest_answers, rollover_hour
+from .sql import database
+
+_latest_times: dict[tuple[object, ...], AnswerTimes] = {}
+
+
+def seconds_studied_today(col: Collection) -> float:
+    query = f"select total(time) from revlog where id > ? and type not in ({MANUAL}, {RESCHEDULED})"
+    return float(database(col).scalar(query, _start_of_today(col))) / 1000
+
+
+def notes_answered_today(col: Collection) -> list[int]:
+    return database(col).list(
+        "select distinct nid from cards where id in"
+        " (select cid from revlog where id > ? and id <= ? and ease > 0)",
+        *(_start_of_today(col), 1000 * col.sched.day_cutoff),
+    )
+
+
+def answer_times(col: Collection, settings: Settings) -> AnswerTimes:
+    """From before today, so that they stay the same all day. The reviewer asks for each card."""
+    start = _start_of_today(col)
+    last = database(col).scalar("select max(id) from revlog where id <= ?", start)
+    key = (col.path, last, settings.button_grades)
+    if (times := _latest_times.get(key)) is None:
+        log = read_latest_answers(col, until=start, count=RECENT_ANSWERS)
+        snapshot = Snapshot(log, log.id[:0], log.id[:0], rollover_hour(col))
+        history = read_history(snapshot, Settings(button_grades=settings.button_grades))
+        _latest_times.clear()
+        times = _latest_times[key] = AnswerTimes.of(history.answers)
+    return times
+
+
+def _start_of_today(col: Collection) -> int:
+    """In ms, as Anki takes it."""
+    return 1000 * col.sched.day_cutoff - DAY_MS
