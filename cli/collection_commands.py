@@ -1,9 +1,10 @@
-"""The commands that read a collection: train, intervals, predict and report."""
+"""The commands that read a collection: train, intervals, plan, predict and report."""
 
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ import numpy as np
 from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
 from ..learning.offline import OpenCollection, open_collection
+from ..learning.planner import Planner, Rescheduling
+from ..learning.recall_cache import RecallCache
 from ..learning.trainer import Trainer
 from ..report.outlook import MOST_NEW_CARDS_A_DAY
 from ..report.page import SECTIONS, standalone
@@ -23,6 +26,7 @@ from ..scheduler.history.cards import CardsToday
 from ..scheduler.history.reading import read_answers
 from ..scheduler.history.trends import Trends
 from ..scheduler.networks.network_file import write_network
+from ..scheduler.planning.capacity import FEWEST_DAYS
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,31 @@ def intervals(request: Request) -> str:
     days = model.intervals(cards, history, CardsToday.of(cards, history, model.today())).days
     rows = np.column_stack([cards.id, days]).tolist()
     return "\n".join(",".join(map(str, row)) for row in [["card_id", *BUTTONS], *rows])
+
+
+def plan(request: Request, *, reschedule: bool, by_day: bool) -> str:
+    with _open(request) as it:
+        (trainer := it.trainer()).train(it.samples)
+        today = trainer.model(it.samples).today()
+        model = trainer.model(it.samples, today + 1)  # as in Anki, with today's answers
+        if not model.settings.enabled:
+            raise InputError(
+                'MemAid is switched off in this collection. Set "enabled" in --config.'
+            )
+        planner = Planner.read(it.col, model, it.follower, RecallCache())
+        if problems := planner.exam_problems(model.settings):
+            raise InputError(problems[0])
+        made = planner.plan(model.settings, Rescheduling() if reschedule else None)
+    if by_day:
+        days = (
+            f"{date.fromordinal(today + day)},{made.reviews[day]:.0f},{made.new_cards[day]},"
+            f"{made.minutes[day]:.1f}"
+            for day in range(FEWEST_DAYS)
+        )
+        return "\n".join(["date,reviews,new_cards,minutes", *days])
+    cards = planner.situation.cards
+    rows = np.column_stack([cards.id, np.maximum(made.due - today, 0)])[cards.in_review].tolist()
+    return "\n".join(["card_id,days", *(f"{card},{days}" for card, days in rows)])
 
 
 def predict(request: Request) -> str:

@@ -60,6 +60,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     command("intervals", "print each card's four intervals if answered now", reads=True)
     command("predict", "print the chance of recall at each past review", reads=True)
+    plan = command(
+        "plan", "print when each review card would be due after Plan's Apply", reads=True
+    )
+    plan.add_argument(
+        "--reschedule", action="store_true", help="with the days that MemAid would have given"
+    )
+    plan.add_argument(
+        "--days", action="store_true", help="print the work of each of the next 60 days instead"
+    )
     report = command(
         "report", "write the report as one HTML file", output="the page to write", reads=True
     )
@@ -112,12 +121,14 @@ def _run(options: argparse.Namespace) -> str | None:
 def _run_on_collection(options: argparse.Namespace) -> str | None:
     from anki.errors import BackendError
 
-    from .collection_commands import Request, intervals, predict, report, train
+    from .collection_commands import Request, intervals, plan, predict, report, train
 
     request = Request(options.collection, options.network, options.config)
     try:
         if options.command == "train":
             train(request, options.output)
+        elif options.command == "plan":
+            return plan(request, reschedule=options.reschedule, by_day=options.days)
         elif options.command == "report":
             report(request, options.output, deck_name=options.deck, new_cards=options.new_cards)
         else:

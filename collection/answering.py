@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_REV, QUEUE_TYPE_SUSPENDED
@@ -11,7 +12,7 @@ from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.log import Snapshot
 from ..scheduler.history.reading import read_history
-from ..scheduler.intervals.due_day import Calendar, days_in
+from ..scheduler.intervals.due_day import Budget, Calendar, CardsDue, days_in
 from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.intervals.policy import Outcome
 from ..scheduler.model import Model
@@ -20,6 +21,7 @@ from .marker import Note
 from .presets import decks_with_preset
 from .review_log import read_card_log
 from .sql import database, id_list
+from .study_time import reviews_a_day
 
 
 @dataclass(frozen=True)
@@ -56,23 +58,32 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
 
     home = int(card.deck[0])
     zero = day_zero(col, today)
-    decks = id_list({home, *decks_with_preset(col, int(card.preset[0]))})
 
-    def load(first: int, last: int) -> dict[int, int]:
-        counts = database(col).all(
-            f"select due, count() from cards where did in ({decks}) and queue = {QUEUE_TYPE_REV}"
-            " and due between ? and ? and id != ? group by due",
-            *(first - zero, last - zero, card_id),
-        )
-        return {due + zero: count for due, count in counts}
+    def load_in(decks: str) -> CardsDue:
+        @cache
+        def load(first: int, last: int) -> dict[int, int]:
+            counts = database(col).all(
+                f"select due, count() from cards where did in ({decks})"
+                f" and queue = {QUEUE_TYPE_REV} and due between ? and ? and id != ? group by due",
+                *(first - zero, last - zero, card_id),
+            )
+            return {due + zero: count for due, count in counts}
 
+        return load
+
+    budget = None
+    if most := reviews_a_day(col, model.settings):
+        budget = Budget(load_in("select id from decks"), most)  # naming them lets an index work
     siblings = database(col).list(
         f"select {HOME_DUE} + ? from cards where nid = ? and id != ?"
         f" and type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED}",
         *(zero, int(card.note[0]), card_id),
     )
-    calendar = Calendar(today, load, card.easy_days[0].tolist(), days_in(model.settings.days_off))
-    (buttons,) = outcome.intervals.buttons(now.state.day, card)
+    load = load_in(id_list({home, *decks_with_preset(col, int(card.preset[0]))}))
+    days_off = days_in(model.settings.days_off)
+    calendar = Calendar(today, load, card.easy_days[0].tolist(), days_off, budget)
+    (offered,) = outcome.intervals.buttons(now.state.day, card)
+    buttons = calendar.within_minutes(offered)
     days = calendar.choose_for_buttons(buttons, siblings)
     paces = int(card.pace[0]), int(model.policy.pace(card.retention)[0])
     earlier_uncut = int(card.uncut[0])

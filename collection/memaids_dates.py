@@ -10,10 +10,9 @@ from anki.collection import Collection
 
 from ..scheduler.history.cards import Cards, LastAnswers
 from ..scheduler.history.log import Snapshot
-from ..scheduler.history.manual_rows import rescheduled_to
+from ..scheduler.history.manual_rows import dated_by_hand, rescheduled_to
 from ..scheduler.table import Bools, Ints
 from .marker import dated_by_script, noting_own_answer, with_plain_marker, without_room
-from .reschedule import is_dated_by_hand
 
 
 class Trial(NamedTuple):
@@ -29,6 +28,11 @@ class MemaidsDates(NamedTuple):
     earlier_interval: Ints
 
 
+def is_dated_by_hand(cards: Cards, snapshot: Snapshot) -> Bools:
+    """Before any move by MemAid."""
+    return dated_by_hand(snapshot.past, cards.id, cards.unmoved().due, snapshot.rollover_hour)
+
+
 def memaids_dates(
     col: Collection,
     cards: Cards,
@@ -37,7 +41,8 @@ def memaids_dates(
     in_scope: Bools,
     trial: Trial,
 ) -> MemaidsDates:
-    in_scope = in_scope & cards.in_review & ~is_dated_by_hand(cards, snapshot)
+    is_theirs = is_dated_by_hand(cards, snapshot) & (cards.unmoved_due == 0)
+    in_scope = in_scope & cards.in_review & ~is_theirs
     ids = cards.id[in_scope].tolist()
     has_log = last.at > 0
     logged_due = last.day + last.interval

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 from anki.errors import NotFoundError
 
 from ..scheduler.errors import Progress, no_progress
-from ..scheduler.intervals.placing import Proposal
+from ..scheduler.planning.proposal import Proposal
 from .cards import day_zero
 from .marker import (
     MoveNote,
@@ -43,6 +44,7 @@ class _Move(NamedTuple):
 
     card: CardId
     to: int
+    delay: int
     due: int
     answers: int
     suspended: bool
@@ -60,24 +62,38 @@ class _Move(NamedTuple):
 def move_cards(
     col: Collection,
     proposal: Proposal,
-    period: int,
     *,
     undo_name: str = "MemAid Reschedule",
+    also: Callable[[], object] | None = None,
     progress: Progress = no_progress,
 ) -> Outcome:
-    """One undo step. A card that has changed since the proposal was made is left alone."""
+    """One undo step. A card that has changed since the proposal was made is left alone.
+
+    `also` makes further undoable changes, before any card is written, in the same step.
+    """
     prepare_yielding_writes(col)
-    moves = proposal.moves(period)
-    seen = proposal.cards[moves.card]
-    last = proposal.last[moves.card]
+    moves = proposal.written
+    seen = proposal.cards[moves]
+    last = proposal.last[moves]
     columns = [
-        *(seen.id, moves.due, seen.due, seen.answers, seen.suspended),
+        *(
+            seen.id,
+            proposal.due[moves],
+            proposal.delay[moves],
+            seen.due,
+            seen.answers,
+            seen.suspended,
+        ),
         *(seen.unmoved_due, seen.unmoved_interval, last.at, last.day, last.interval),
         *(seen.earlier_pace, seen.pace, seen.earlier_uncut, seen.uncut),
     ]
-    writer = _Writer(col, hands_back=proposal.hands_back)
+    writer = _Writer(col, hands_back=proposal.handed_back is not None)
     outcome = Outcome(OpChanges(), 0)
     undo_step = None
+    if also:
+        undo_step = col.add_custom_undo_entry(undo_name)
+        also()
+        outcome.changes = col.merge_undo_entries(undo_step)
     for first in range(0, len(moves), _CARDS_AT_ONCE):
         progress(first / len(moves))
         batch = map(_Move, *(column[first : first + _CARDS_AT_ONCE].tolist() for column in columns))
@@ -144,11 +160,11 @@ def _as_found(card: BackendCard, move: _Move) -> MoveNote | None:
     """Where the card stood before MemAid first moved it. None if only its log still tells."""
     if move.unmoved_due:
         is_own = notes_own_answer(card.custom_data)
-        return MoveNote(move.unmoved_due, move.unmoved_interval, move.to, is_own)
+        return MoveNote(move.unmoved_due, move.unmoved_interval, move.to, is_own, move.delay)
     is_own = has_plain_marker(card.custom_data, move.answers)
     if is_own and move.answered_at and move.due != move.answered_on + move.given:
         return None
-    return MoveNote(move.due, max(card.interval, 1), move.to, is_own)
+    return MoveNote(move.due, max(card.interval, 1), move.to, is_own, move.delay)
 
 
 def _interval_after(move: _Move, found: MoveNote | None) -> int:

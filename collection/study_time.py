@@ -42,6 +42,13 @@ def answer_times(col: Collection, settings: Settings) -> AnswerTimes:
     return times
 
 
+def reviews_a_day(col: Collection, settings: Settings) -> float | None:
+    """That the person's minutes hold, if they have set any."""
+    if settings.minutes_per_day is None:
+        return None
+    return 60 * settings.minutes_per_day / answer_times(col, settings).review
+
+
 def _start_of_today(col: Collection) -> int:
     """In ms, as Anki takes it."""
     return 1000 * col.sched.day_cutoff - DAY_MS

@@ -9,18 +9,18 @@ from pathlib import Path
 
 from anki.collection import Collection
 
-from ..collection.reschedule import Scope, plan_reschedule
 from ..collection.review_log import rollover_hour
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answers import History
 from ..scheduler.history.trends import Trends
-from ..scheduler.intervals.placing import Proposal
 from ..scheduler.model import Model
 from ..scheduler.networks.network import Network
 from ..scheduler.settings import Settings
 from .changes import Change
 from .log_follower import LogFollower
+from .planner import Planner
 from .profile_files import ProfileFiles
+from .recall_cache import RecallCache
 from .store import IntervalRecord
 from .trainer import ProgressFor, Trainer
 
@@ -30,6 +30,7 @@ class Profile:
 
     def __init__(self, files: ProfileFiles) -> None:
         self.model: Model | None = None  # until the log has been read
+        self.recall_cache = RecallCache()
         self._files = files
         self._trainer = Trainer(files.load_starts(), files.load_networks(), self._keep)
 
@@ -96,12 +97,8 @@ class Profile:
     def history(self) -> History:
         return self.follower.samples.history()
 
-    def plan_reschedule(
-        self, col: Collection, model: Model, scope: Scope, progress: Progress = no_progress
-    ) -> Proposal:
-        history_of = self.follower.samples.history_of
-        snapshot = self.follower.snapshot
-        return plan_reschedule(col, model, history_of, snapshot, scope=scope, progress=progress)
+    def planner(self, col: Collection, model: Model, progress: Progress = no_progress) -> Planner:
+        return Planner.read(col, model, self.follower, self.recall_cache, progress)
 
     def train(self, progress_for: ProgressFor = lambda _: no_progress) -> None:
         self._trainer.train(self.follower.samples, progress_for)

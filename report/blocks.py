@@ -23,6 +23,11 @@ def note(text: str) -> Block:
     return {"type": "note", "text": text}
 
 
+def warning(text: str, button: str, command: str) -> Block:
+    """With a button that sends the command to its window, unless `button` is empty."""
+    return {"type": "warning", "text": text, "button": button, "command": command}
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Block:
     return {"type": "table", "header": list(header), "rows": [list(row) for row in rows]}
 

@@ -12,6 +12,7 @@ LAYERS = [
     ["report", "phones"],
     ["learning"],
     ["collection"],
+    ["scheduler.planning"],
     ["scheduler.model"],
     ["scheduler.simulation", "scheduler.evaluation"],
     ["scheduler.intervals"],

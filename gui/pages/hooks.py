@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from aqt.deckbrowser import DeckBrowser, DeckBrowserContent
 from aqt.deckoptions import DeckOptionsDialog
 from aqt.overview import Overview, OverviewContent
 from aqt.webview import AnkiWebView
 
 from ..profile.session import Session
 from . import card_info, deck_options, overview
+from .deck_list import DeckListLine
+from .links import COMMANDS
 
 
 class PageHooks:
     def __init__(self, current: Callable[[], Session | None], run: Callable[[str], object]) -> None:
         self._current = current
         self._run = run
+        self._line: DeckListLine | None = None
 
     def after_loading(self, web: AnkiWebView) -> None:
         """Card Info and the congratulations have no hook of their own."""
@@ -36,12 +40,25 @@ class PageHooks:
         if session := self._current():
             content.table += overview.describe(session.col, session.settings)
 
+    def before_deck_list(self, _list: DeckBrowser, content: DeckBrowserContent) -> None:
+        if session := self._current():
+            if not (self._line and self._line.session is session):
+                self._line = DeckListLine(session)
+            content.stats += self._line.html()
+
+    def after_deck_list(self) -> None:
+        if self._line:
+            self._line.stop()
+
+    def forget_session(self) -> None:
+        self._line = None
+
     def on_message(
         self, handled: tuple[bool, Any], message: str, context: object
     ) -> tuple[bool, Any]:
         if message.startswith(card_info.MESSAGE) and (session := self._current()):
             return True, card_info.describe(session, message.removeprefix(card_info.MESSAGE))
-        if message in overview.COMMANDS and isinstance(context, Overview):
-            self._run(overview.COMMANDS[message])
+        if message in COMMANDS and isinstance(context, Overview | DeckBrowser):
+            self._run(COMMANDS[message])
             return True, None
         return handled

@@ -10,13 +10,14 @@ from anki.decks import DeckId
 
 from ...collection.presets import with_subdecks
 from ...collection.review_log import study_day
+from ...collection.searches import title_of
 from ...collection.sql import database, id_list
 from ...report.outlook import SMALLEST_BACKLOG
 from ...scheduler.settings import Exam, Settings
 from .insert import Place
+from .links import QUIET, link
 
 WHEN_FINISHED = Place("memaid-finished", ".congrats", "beforeend")
-COMMANDS = {"memaid:exams": "Exams", "memaid:postpone": "Postpone"}
 _WEEK = 7
 
 
@@ -33,18 +34,18 @@ def describe(col: Collection, settings: Settings) -> str:
     parts = []
     for exam in settings.exams:
         if exam.deck in related and exam.date.toordinal() >= today:
-            parts.append(f"{_exam(col, exam, deck, today)} {_link('memaid:exams')}")
+            parts.append(_exam(col, exam, deck, today))
             break
     if overdue := _backlog(col, decks):
-        parts.append(f"{overdue:,} reviews are overdue. {_link('memaid:postpone')}")
-    style = "margin-top: 1.5em; font-size: 0.9em; color: var(--fg-subtle)"
-    return f'<p id="memaid-line" style="{style}">{"&emsp;".join(parts)}</p>' if parts else ""
+        parts.append(f"{overdue:,} reviews are overdue.")
+    line = "&ensp;".join([*parts, link("memaid:plan")])
+    return f'<p id="memaid-line" style="{QUIET}">{line}</p>' if parts else ""
 
 
 def _exam(col: Collection, exam: Exam, shown: int, today: int) -> str:
     days = exam.date.toordinal() - today
     when = {0: "today", 1: "tomorrow"}.get(days, f"in {days:,} days, on {exam.date}")
-    name = "" if exam.deck == shown else f" for {escape(col.decks.name(DeckId(exam.deck)))}"
+    name = "" if exam.deck == shown and not exam.name else f" for {escape(title_of(col, exam))}"
     return f"Exam{name} {when}."
 
 
@@ -57,7 +58,3 @@ def _backlog(col: Collection, decks: set[DeckId]) -> int:
         *(today, today, today + _WEEK),
     )[0]
     return int(overdue) if overdue >= max(SMALLEST_BACKLOG, coming / _WEEK) else 0
-
-
-def _link(message: str) -> str:
-    return f"""<a href=# onclick="pycmd('{message}'); return false">{COMMANDS[message]}</a>"""

@@ -6,10 +6,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...collection.cards import read_scheduled_cards
+from ...collection.cards import read_cards
 from ...learning.changes import Revision
 from ...learning.profile import Profile
-from ...learning.recall_cache import RecallCache, Recalls
+from ...learning.recall_cache import Recalls
 from ...scheduler.model import Model
 from .background import BackgroundLearning
 
@@ -25,7 +25,6 @@ class _Result:
 class LiveRecalls:
     def __init__(self, learning: BackgroundLearning) -> None:
         self._learning = learning
-        self._cache = RecallCache()
         self._result: _Result | None = None
 
     @property
@@ -55,8 +54,8 @@ class LiveRecalls:
                     return recalls
                 day = model.today()
                 progress = learning.worker.progress(gently=True)
-                cards = read_scheduled_cards(learning.worker.col, model, progress)
-                recalls = self._cache.recalls(cards, profile.follower, model, progress)
+                cards = read_cards(learning.worker.col, model.settings, day, progress)
+                recalls = profile.recall_cache.recalls(cards, profile.follower, model, progress)
                 self._result = _Result(recalls, model, day, profile.follower.revision)
                 return recalls
             finally:

@@ -12,13 +12,12 @@ from aqt.sync import sync_collection
 from aqt.utils import tooltip
 
 from ...collection.moving import Outcome, move_cards
-from ...collection.reschedule import Scope
 from ...collection.sql import database
 from ...learning.changes import Change
 from ...learning.profile import Profile
 from ...report.blocks import counted
-from ...scheduler.intervals.placing import Proposal
 from ...scheduler.model import Model
+from ...scheduler.planning.proposal import Proposal
 from .session import Session
 
 _CLOSING_WAIT = 10  # seconds; what is not ready by then is done at the next start
@@ -83,26 +82,26 @@ def after_sync(session: Session, *, just_ran: bool = False) -> None:
     if not (settings.enabled and settings.reschedule_after_sync):
         session.preferences.remember(synced=stamp)
         return
-    scope = Scope(answered_elsewhere_since=session.preferences.get("since"), not_yet_due=True)
+    since = session.preferences.get("since")
     progress = session.learning.worker.progress(gently=True)
 
     def plan(profile: Profile, model: Model) -> Proposal:
-        return profile.plan_reschedule(session.col, model, scope, progress)
+        return profile.planner(session.col, model, progress).after_sync(since, progress)
 
     def done(outcome: Outcome) -> None:
         session.preferences.remember(synced=stamp)
         tooltip(f"MemAid rescheduled {counted(outcome.moved, 'card')} answered elsewhere.")
 
     def correct(proposal: Proposal) -> None:
-        if not len(proposal.moves(period=1)):
+        if not len(proposal.moving):
             session.preferences.remember(synced=stamp)
         elif session.mw.isEnabled():
-            move = CollectionOp(session.mw, lambda col: move_cards(col, proposal, period=1))
+            move = CollectionOp(session.mw, lambda col: move_cards(col, proposal))
             move.success(done).run_in_background()
 
     if session.mw.isEnabled():
         session.learning.run(plan, correct)
     elif proposal := session.learning.wait_for(plan, _CLOSING_WAIT):
         # Anki disables its window to close the collection, and does so when this returns.
-        move_cards(session.col, proposal, period=1)
+        move_cards(session.col, proposal)
         session.preferences.remember(synced=stamp)

@@ -35,7 +35,7 @@ const memaid = (() => {
     const format = formatter(scale, span);
     const options = {
       type: scale === "log" ? "logarithmic" : "linear",
-      title: { display: true, text: label },
+      title: { display: Boolean(label), text: label },
       grid: { color: colour("rule"), offset: false },
       ticks: { callback: format, maxTicksLimit: 9, maxRotation: 0 },
       beginAtZero: name === "y" && scale === "linear",
@@ -63,7 +63,7 @@ const memaid = (() => {
     canvas.setAttribute("role", "img");
     canvas.setAttribute("aria-label", block.title);
     let marked = 0;
-    const datasets = block.series.map(({ label, style, points, slot }) => {
+    const datasets = block.series.map(({ label, style, points, slot }, position) => {
       const hasMarkers = style === "points" || style === "joined";
       const ink = colour(`series-${slot}`);
       return {
@@ -78,7 +78,8 @@ const memaid = (() => {
         pointStyle: hasMarkers ? MARKERS[marked++ % MARKERS.length] : style === "bars" ? "rect" : "line",
         pointRadius: hasMarkers ? (style === "points" ? 5 : 3) : 0,
         pointHitRadius: 6,
-        order: style === "bars" ? 2 : hasMarkers ? 0 : 1,
+        grouped: false, // later bars stand behind earlier ones
+        order: style === "bars" ? 2 + position : hasMarkers ? 0 : 1,
         clip: false,
       };
     });
@@ -125,6 +126,12 @@ const memaid = (() => {
     } else add(parent, "button", text).onclick = () => pycmd(`browse:${search}`);
   }
 
+  function drawWarning(parent, { text, button, command }) {
+    const row = add(parent, "div", "", "warning");
+    add(row, "span", text);
+    if (button) add(row, "button", button).onclick = () => pycmd(command);
+  }
+
   function drawFold(parent, block, charts) {
     const details = Object.assign(add(parent, "details"), { open: Boolean(block.open) });
     details.ontoggle = () => (block.open = details.open); // so that a change of theme leaves it open
@@ -137,6 +144,7 @@ const memaid = (() => {
       if (block.type === "chart") charts.push(drawChart(parent, block));
       else if (block.type === "table") drawTable(parent, block);
       else if (block.type === "browse") drawBrowse(parent, block);
+      else if (block.type === "warning") drawWarning(parent, block);
       else if (block.type === "fold") drawFold(parent, block, charts);
       else add(parent, "p", block.text, block.type);
     }

@@ -9,6 +9,8 @@ import numpy as np
 from ..grades import LOWEST_PASS
 from ..table import Bools, Floats, Ints, Table, within
 
+Day = Ints | int  # one for all the cards, or one for each
+
 
 @dataclass(frozen=True, eq=False)
 class CardState(Table):
@@ -48,7 +50,7 @@ class CardState(Table):
             log_seconds=self.log_seconds + log_duration(seconds),
         )
 
-    def on(self, day: int) -> CardState:
+    def on(self, day: Day) -> CardState:
         """Cards as their last answer left them, on a later day."""
         gap = np.maximum(day - self.day, 0)
         # A card with no log is taken to be no more than due.

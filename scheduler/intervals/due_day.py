@@ -13,7 +13,10 @@ from itertools import count as count_from
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from ..grades import BUTTONS, GOOD
+from ..table import Ints
 from .rule import RULE
 
 CardsDue = Callable[[int, int], Mapping[int, int]]
@@ -38,6 +41,9 @@ class DayChoice:
     empty_day: float = 0.5  # the load of a day with no cards, so that easy days count on it too
     noise: tuple[int, int, int] = (2654435761, 40503, 1_000_003)  # two multipliers and a prime
     most_candidates: int = 14  # in a row, out of a wide fuzz range
+    # With minutes set, an exam's cut takes a day only up to this share of them. The rest is for
+    # the cards that are forgotten in the days before it.
+    exam_fill: float = 0.85
 
 
 CHOICE = DayChoice()
@@ -52,6 +58,13 @@ def fuzz_range(interval: int) -> tuple[int, int]:
         share * max(min(interval, end) - start, 0) for start, end, share in CHOICE.fuzz_bands
     )
     return int(interval - spread + 0.5), int(interval + spread + 0.5)
+
+
+def fuzz_ranges(intervals: Ints) -> tuple[Ints, Ints]:
+    distinct, which = np.unique(intervals, return_inverse=True)
+    bounds = np.array([fuzz_range(interval) for interval in distinct.tolist()], np.int64)
+    low, high = bounds.reshape(-1, 2)[which].T
+    return low, high
 
 
 def counted_in(load: Mapping[int, int]) -> CardsDue:
@@ -77,6 +90,26 @@ class Buttons(NamedTuple):
     apart: float
     seed: int
 
+    def without_cut(self) -> Buttons:
+        """Each button that an exam cut has the interval that it earned."""
+
+        def restored(column: Sequence[int]) -> list[int]:
+            return [uncut or days for uncut, days in zip(self.uncut, column, strict=True)]
+
+        return self._replace(
+            days=restored(self.days),
+            shortest=restored(self.shortest),
+            longest=restored(self.longest),
+            uncut=[0] * len(self.uncut),
+        )
+
+
+class Budget(NamedTuple):
+    """The person's minutes, in cards of all presets."""
+
+    load: CardsDue
+    reviews_a_day: float
+
 
 class DayRequest(NamedTuple):
     """An interval that needs a day. All lengths are days after `answered`."""
@@ -99,20 +132,6 @@ class DayRequest(NamedTuple):
         wait = day - today
         return cls(today, wait, (wait, wait), (wait, wait), 0)
 
-    @classmethod
-    def within(cls, today: int, first: int, last: int, seed: int) -> DayRequest:
-        """For any day from `first` to `last`, or an earlier one if those are off."""
-        window = first - today, last - today
-        return cls(
-            today,
-            max(sum(window) // 2, 1),
-            window,
-            (0, window[1]),
-            seed,
-            is_window=True,
-            load_power=0,
-        )
-
 
 @dataclass(frozen=True)
 class Calendar:
@@ -122,6 +141,7 @@ class Calendar:
     load: CardsDue
     easy_days: Sequence[float] = (1.0,) * 7  # share of a normal day's load, Monday first
     days_off: frozenset[int] = frozenset()
+    budget: Budget | None = None
 
     def capacity(self, day: int) -> float:
         return self.easy_days[(day - 1) % 7] or CHOICE.least_capacity
@@ -129,11 +149,53 @@ class Calendar:
     def candidates(self, request: DayRequest) -> Sequence[int]:
         """The intervals that would do. An easy day set to Minimum is the last resort."""
         free = self._free(request)
-        if min(self.easy_days) > 0:
-            return free
+        if min(self.easy_days) == 0:
+            free = [n for n in free if self._is_open(request.answered + n)] or free
+        if self.budget and self.budget.reviews_a_day < math.inf:
+            return self._with_room(request, free) or free
+        return free
+
+    def first_and_last(self, request: DayRequest) -> tuple[int, int]:
+        """Of the days that would do."""
+        candidates = self.candidates(request)
+        ends = request.answered + candidates[0], request.answered + candidates[-1]
+        return min(ends), max(ends)
+
+    def _is_open(self, day: int) -> bool:
+        return self.capacity(day) > CHOICE.least_capacity and day not in self.days_off
+
+    def _with_room(self, request: DayRequest, free: Sequence[int]) -> list[int]:
+        """Those that the minutes have room on, or else such days near them.
+
+        An exam's cut may come as early as halfway to the exam. Any other interval may go to as
+        many days again on either side, within its limits.
+        """
+        answered = request.answered
+        if roomy := self._not_full(request, free):
+            return roomy
+        least, most = request.hard_limits
+        if request.is_window:
+            earlier = range(min(free) - 1, max(max(free) // 2, least) - 1, -1)
+            days = [n for n in earlier if self._is_open(answered + n)]
+            return self._not_full(request, days)[:1]
+        earlier = range(min(free) - 1, max(request.soft_limits[0], least) - 1, -1)
+        later = range(max(free) + 1, min(request.soft_limits[1], most) + 1)
+        near = [
+            n
+            for side in (earlier, later)
+            for n in islice((n for n in side if self._is_open(answered + n)), len(free) + 1)
+        ]
+        return self._not_full(request, sorted(near))
+
+    def _not_full(self, request: DayRequest, intervals: Sequence[int]) -> list[int]:
+        if not (self.budget and intervals):
+            return []
+        answered = request.answered
+        load = self.budget.load(answered + min(intervals), answered + max(intervals))
+        most = self.budget.reviews_a_day * (CHOICE.exam_fill if request.is_window else 1)
         return [
-            n for n in free if self.capacity(request.answered + n) > CHOICE.least_capacity
-        ] or free
+            n for n in intervals if load.get(answered + n, 0) < most * self.capacity(answered + n)
+        ]
 
     def _free(self, request: DayRequest) -> Sequence[int]:
         """The fuzz range, or the nearest days that are not off."""
@@ -172,7 +234,9 @@ class Calendar:
             start = int(_noise(request.seed, 0) * (spare + 1))
             candidates = candidates[start : start + CHOICE.most_candidates]
         answered, ideal, _, _, seed, siblings, _, power = request
-        load = self.load(answered + min(candidates), answered + max(candidates))
+        # The minutes are for all presets. But one with easy days would then never use them.
+        levelled = self.budget.load if self.budget and min(self.easy_days) == 1 else self.load
+        load = levelled(answered + min(candidates), answered + max(candidates))
         waited = self.today - answered
         usual_wait = max(answered + ideal - self.today, 1)
         chosen = 0
@@ -216,7 +280,16 @@ class Calendar:
             in_order = (1, min(in_order[1], right))
         soft = (min(least, most), most)
         days = buttons.days[button]
-        return DayRequest(buttons.answered, days, soft, in_order, buttons.seed, is_window=is_cut)
+        power = 0 if is_cut else CHOICE.load_power
+        return DayRequest(buttons.answered, days, soft, in_order, buttons.seed, (), is_cut, power)
+
+    def within_minutes(self, buttons: Buttons) -> Buttons:
+        """The minutes come before an exam: if no day before it has room, nothing is cut for it."""
+        if not (self.budget and any(buttons.uncut)):
+            return buttons
+        first_cut = next(button for button, uncut in enumerate(buttons.uncut) if uncut)
+        request = self.request_for(first_cut, buttons)
+        return buttons if self._with_room(request, self._free(request)) else buttons.without_cut()
 
     def choose_for_buttons(self, buttons: Buttons, siblings: Sequence[int] = ()) -> list[int]:
         requests = (self.request_for(button, buttons) for button in range(len(BUTTONS)))
@@ -236,16 +309,12 @@ class Calendar:
             return None
         return request._replace(hard_limits=(waited, most))
 
-    def spread(self, count: int, period: int, taken: Mapping[int, int] | None = None) -> list[int]:
-        """Days for a backlog, earliest first, that level the load over `period` days.
-
-        `taken` counts the cards that other parts of the backlog have put on each day.
-        """
+    def spread(self, count: int, period: int) -> list[int]:
+        """Days for a backlog, earliest first, that level the load over `period` days."""
         days = [day for day in range(self.today, self.today + period) if day not in self.days_off]
         if not days:
             days = [next(day for day in count_from(self.today) if day not in self.days_off)]
         load = Counter(self.load(days[0], days[-1]))
-        load.update(taken)
         emptiest = [((load[day] + 1) / self.capacity(day), day) for day in days]
         heapq.heapify(emptiest)
         chosen = []

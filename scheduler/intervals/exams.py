@@ -19,7 +19,6 @@ from .intervals import Intervals
 from .rule import RULE
 
 FINAL_DAYS = RULE.exam_windows[0]
-NO_EXAM = 2**62  # as an exam's day, later than any
 
 Curve = Callable[[Floats], Floats]
 """Some cards' chances of recall, so many days after their answers."""
@@ -36,17 +35,6 @@ def window_length(recall: Curve, wanted: Floats) -> Ints:
 def sitting(cards: Cards, exams: Sequence[Exam]) -> Iterator[tuple[Exam, Bools]]:
     """Each exam, the earliest first, and the cards that it covers."""
     return ((exam, (cards.exams >> position & 1) == 1) for position, exam in enumerate(exams))
-
-
-def first_exam_days(
-    cards: Cards, exams: Sequence[Exam], counts: Callable[[Exam], Bools | bool] = lambda _: True
-) -> Ints:
-    """For each card, the day of the first exam that covers it and counts for it, or `NO_EXAM`."""
-    days = np.full(len(cards), NO_EXAM)
-    for exam, covered in sitting(cards, exams):
-        if covered.any():
-            days[covered & counts(exam) & (days == NO_EXAM)] = exam.date.toordinal()
-    return days
 
 
 def before_exam(

@@ -9,13 +9,18 @@ import numpy as np
 
 from ..grades import BUTTONS
 from ..history.answers import History
-from ..history.card_state import CardState
+from ..history.card_state import CardState, Day
 from ..history.cards import Cards, CardsToday
 from ..networks.calibrated.network import Calibrated
 from ..networks.network import Memory, Network
 from ..table import Bools, Floats, Ints, Table
 from .intervals import Intervals
 from .policy import Policy
+
+
+def recall_without_log(interval: Ints, days: Floats) -> Floats:
+    """A card with no log is taken to be on its old scheduler's course. An unseen one has 0."""
+    return np.where(interval > 0, 0.9 ** (days / np.maximum(interval, 1)), 0)
 
 
 class CardTracker:
@@ -72,7 +77,7 @@ class CardTracker:
             more = _Memories.unknown(network, len(cards))
             self._memories[network.kind] = _Memories.joined([self._memories[network.kind], more])
 
-    def intervals(self, which: Ints, day: int, pressed: Ints | None = None) -> Intervals:
+    def intervals(self, which: Ints, day: Day, pressed: Ints | None = None) -> Intervals:
         memory = self._memory(self.policy.network, which)
         state = self.as_left[which].on(day)
         intervals = self.policy.intervals(memory, state, self.cards[which], pressed)
@@ -82,17 +87,16 @@ class CardTracker:
     def recall(self, which: Ints, days: Floats) -> Floats:
         """So many days after each card's last answer."""
         state = self.as_left[which]
-        # A card with no log is taken to be on its old scheduler's course.
-        chance = np.where(state.interval > 0, 0.9 ** (days / np.maximum(state.interval, 1)), 0)
+        chance = recall_without_log(state.interval, days)
         met = ~state.first
         chance[met] = self.predictor.recall(self._memory(self.predictor, which[met]), days[met])
         return chance
 
-    def recall_on(self, which: Ints, day: Ints | int) -> Floats:
+    def recall_on(self, which: Ints, day: Day) -> Floats:
         return self.recall(which, np.maximum(day - self.as_left.day[which], 0))
 
     def answer(
-        self, which: Ints, day: int, button: Ints, given: Ints, seconds: Floats | float = 0.0
+        self, which: Ints, day: Day, button: Ints, given: Ints, seconds: Floats | float = 0.0
     ) -> None:
         """`given` is 0 for a step."""
         state = self.as_left[which].on(day)

@@ -11,6 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from ..grades import AGAIN, GOOD
+from ..history.card_state import Day
 from ..history.cards import Cards
 from ..intervals.intervals import Intervals
 from ..intervals.workload import Workload
@@ -20,15 +21,15 @@ _NEVER = 1 << 30
 
 
 class Student(Protocol):
-    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints: ...
+    def press(self, cards: Ints, day: Day, is_new: Bools) -> Ints: ...
 
-    def answer(self, cards: Ints, day: int, button: Ints) -> None: ...
+    def answer(self, cards: Ints, day: Day, button: Ints) -> None: ...
 
 
 class Scheduler(Protocol):
-    def intervals(self, cards: Ints, day: int, pressed: Ints, /) -> Intervals: ...
+    def intervals(self, cards: Ints, day: Day, pressed: Ints, /) -> Intervals: ...
 
-    def answer(self, cards: Ints, day: int, button: Ints, given: Ints, /) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints, given: Ints, /) -> None:
         """`given` is 0 for a step."""
 
 
@@ -62,12 +63,17 @@ class Simulator:
         if self._workload:
             self._workload.begin_day(day)
         cards = np.append(np.flatnonzero(self.due <= day) if reviews is None else reviews, new)
+        return self.answer(cards, day)
+
+    def answer(self, cards: Ints, day: Day) -> StudyDay:
+        """With no workload, each card may have a day of its own."""
         is_new = self._is_new[cards]
         if not len(cards):
             return StudyDay(cards, is_new, cards)
         button = self._student.press(cards, day, is_new)
         steps = (button == AGAIN) | (is_new & (button <= GOOD))
-        self._answer(cards[steps], day, button[steps], np.zeros(steps.sum(), np.int64))
+        steps_day = day[steps] if isinstance(day, np.ndarray) else day
+        self._answer(cards[steps], steps_day, button[steps], np.zeros(steps.sum(), np.int64))
         last = np.where(steps, GOOD, button)
         given = self._choose_days(cards, day, last)
         self._answer(cards, day, last, given)
@@ -75,22 +81,20 @@ class Simulator:
         self._is_new[cards] = False
         return StudyDay(cards, is_new, button)
 
-    def _choose_days(self, cards: Ints, day: int, button: Ints) -> Ints:
+    def _choose_days(self, cards: Ints, day: Day, button: Ints) -> Ints:
         intervals = self._scheduler.intervals(cards, day, button)
         workload = self._workload
         if not workload:
             return intervals.days[np.arange(len(cards)), button]
         offered = intervals.buttons(np.full(len(cards), day), self._cards[cards])
-        return np.array(
-            [
-                workload.place(card, workload.calendar(card).request_for(pressed, buttons))
-                for card, pressed, buttons in zip(
-                    cards.tolist(), button.tolist(), offered, strict=True
-                )
-            ]
-        )
+        given = []
+        for card, pressed, buttons in zip(cards.tolist(), button.tolist(), offered, strict=True):
+            calendar = workload.calendar(card)
+            request = calendar.request_for(pressed, calendar.within_minutes(buttons))
+            given.append(workload.place(card, request))
+        return np.array(given)
 
-    def _answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+    def _answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
         if len(cards):
             self._student.answer(cards, day, button)
             self._scheduler.answer(cards, day, button, given)

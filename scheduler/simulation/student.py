@@ -5,17 +5,18 @@ from __future__ import annotations
 import numpy as np
 
 from ..grades import BUTTONS, GOOD, LOWEST_PASS
+from ..history.answer_times import RECENT_ANSWERS, AnswerTimes
 from ..history.answers import History
+from ..history.card_state import Day
 from ..history.cards import Cards
 from ..intervals.due_day import days_in
 from ..intervals.policy import Policy
 from ..intervals.tracker import CardTracker
 from ..intervals.workload import Workload
 from ..networks.calibrated.network import Calibrated
-from ..table import Bools, Floats, Ints, latest, pick
+from ..table import Bools, Floats, Ints, pick
 from .simulator import Simulator, StudyDay, draw_buttons
 
-_RECENT_ANSWERS = 5000
 _USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a person's own
 
 
@@ -37,41 +38,35 @@ class ModelledStudent:
         self.chances: Floats = np.zeros(0)  # of recall, at the latest `press`
         self._last_button = pick(answers.button, last_rows, GOOD)
         self._passing = policy.grades >= LOWEST_PASS
-        opens_day = answers.first | answers.follows
-        day_seconds = np.bincount(latest(opens_day), answers.seconds_studied, len(answers))
+        self._times = AnswerTimes.of(answers)
 
         def recent(flags: Bools) -> Ints:
             rows = np.flatnonzero(flags)
-            return rows[np.argsort(answers.id[rows])[-_RECENT_ANSWERS:]]
-
-        def seconds(rows: Ints) -> float:
-            return float(day_seconds[rows].sum() / max(len(rows), 1))
+            return rows[np.argsort(answers.id[rows])[-RECENT_ANSWERS:]]
 
         new = recent(answers.is_first_sight)
         tests = recent(answers.is_test)
         self._first_presses = np.bincount(answers.button[new], minlength=4) + np.array([1, 0, 2, 0])
         self._next_presses = np.tile(_USUAL_PRESSES, (len(BUTTONS), 1))  # [last button, next]
         np.add.at(self._next_presses, (answers.button[tests - 1], answers.button[tests]), 1)
-        passed = answers.passed[tests]
-        self._new_seconds = seconds(new)
-        self.review_seconds = seconds(tests[passed]), seconds(tests[~passed])
 
-    def recall(self, cards: Ints, day: int) -> Floats:
+    def recall(self, cards: Ints, day: Day) -> Floats:
         return self._tracker.recall_on(cards, day)
 
-    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
+    def press(self, cards: Ints, day: Day, is_new: Bools) -> Ints:
         self.chances = self.recall(cards, day)
         recalled = self._random.random(len(cards)) < self.chances
         shares = self._next_presses[self._last_button[cards]] * (self._passing == recalled[:, None])
         return draw_buttons(np.where(is_new[:, None], self._first_presses, shares), self._random)
 
-    def answer(self, cards: Ints, day: int, button: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints) -> None:
         self._last_button[cards] = button
 
     def seconds(self, day: StudyDay) -> Floats:
         """The time that each card takes them in a day, with its steps."""
-        review = np.where(self._passing[day.button], *self.review_seconds)
-        return np.where(day.is_new, self._new_seconds, review)
+        times = self._times
+        review = np.where(self._passing[day.button], times.passed, times.failed)
+        return np.where(day.is_new, times.new, review)
 
 
 def modelled_study(

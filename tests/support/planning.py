@@ -1,17 +1,26 @@
 """Asks the real scheduler about a real collection, without the interface."""
 
+import json
+from datetime import timedelta
 from pathlib import Path
 
-from cards import answer_without_memaid
+import numpy as np
+from cards import answer_without_memaid, study_date
 
 from memaid.collection.answering import decide
-from memaid.collection.moves import Mover
+from memaid.collection.cards import HOME_DUE
+from memaid.collection.hand_back import hand_back, whole_history_settings
+from memaid.collection.moving import move_cards
+from memaid.collection.searches import Scope
 from memaid.collection.states import override
+from memaid.learning.planner import Rescheduling
 from memaid.learning.profile import Profile
 from memaid.learning.profile_files import ProfileFiles
+from memaid.scheduler.planning.proposal import Proposal
 from memaid.scheduler.settings import Settings
 
 DEFAULTS = Settings()
+EVERYTHING = Scope()
 
 
 def profile_for(col, settings=DEFAULTS, *, train=False, told=None):
@@ -41,11 +50,52 @@ def intervals(col, card, settings=DEFAULTS, profile=None):
     return decision(col, card, settings, profile).intervals.days[0].tolist()
 
 
-def mover(col, settings=DEFAULTS, deck=None):
-    profile = profile_for(col, settings)
-    model, snapshot = profile.follow(col, settings), profile.follower.snapshot
-    return Mover.read(col, model, profile.history(), snapshot, deck=deck and col.decks.id(deck))
+def planner(col, settings=DEFAULTS, profile=None):
+    profile = profile or profile_for(col, settings)
+    return profile.planner(col, profile.follow(col, settings))
 
 
-def propose(col, profile, settings, scope):
-    return profile.plan_reschedule(col, profile.follow(col, settings), scope)
+def propose(col, settings=DEFAULTS, reschedule=None, profile=None):
+    """`reschedule` is a `Scope`, or None to leave it unticked."""
+    it = planner(col, settings, profile)
+    return it.proposal(it.plan(settings, reschedule and Rescheduling(reschedule)))
+
+
+def apply_plan(col, settings=DEFAULTS, reschedule=None, profile=None):
+    """Returns the number of cards moved."""
+    return move_cards(col, propose(col, settings, reschedule, profile)).moved
+
+
+def bring_forward(col, cards, settings=DEFAULTS):
+    """To today, as an exam may."""
+    situation = planner(col, settings).situation
+    due = np.where(np.isin(situation.cards.id, cards), situation.today, situation.cards.due)
+    return move_cards(col, Proposal(situation.cards, situation.pasts, due, 0 * due)).moved
+
+
+def way_back(col, trial, settings=DEFAULTS, deck=None, period=1):
+    profile = profile_for(col, settings := whole_history_settings(settings))
+    return hand_back(
+        col,
+        settings,
+        profile.history(),
+        profile.follower.snapshot,
+        today=profile.model.today(),
+        deck=deck and col.decks.id(deck),
+        trial=trial,
+        period=period,
+    )
+
+
+def waits(col):
+    """Days until each review card is due, with 0 for an overdue one."""
+    query = f"select id, max({HOME_DUE} - ?, 0) from cards where type = 2"
+    return dict(col.db.all(query, col.sched.today))
+
+
+def with_config(**config):
+    return DEFAULTS.overridden(json.loads(json.dumps(config, default=str)))
+
+
+def in_days(days):
+    return study_date() + timedelta(days)

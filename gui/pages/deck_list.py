@@ -1,0 +1,71 @@
+"""On the deck list: one line on today's work and the exams, once the person has a plan."""
+
+from __future__ import annotations
+
+import json
+from html import escape
+
+from ...collection.exam_cards import coming_exams
+from ...collection.review_log import study_day
+from ...learning.profile import Profile
+from ...report.plan_line import PlanLine, plan_line
+from ...scheduler.model import Model
+from ..profile.session import Session
+from ..shared.worker import LatestJob
+from .links import QUIET, link
+
+_ID = "memaid-plan"
+
+
+class DeckListLine:
+    """It is worked out in the background, and until then the line before stands, without Mend."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self._job = LatestJob()
+        self._line = PlanLine([], needs_mending=False)
+        self._made_at: tuple[int, int] | None = None
+
+    def html(self) -> str:
+        session = self.session
+        settings = session.settings
+        today = study_day(session.col)
+        has_exams = any(coming_exams(settings, today))
+        if not (settings.enabled and (settings.minutes_per_day or has_exams)):
+            self.stop()
+            self._line = PlanLine([], needs_mending=False)
+            return ""
+        if (stamp := (session.col.mod, today)) != self._made_at:
+            self._line = self._line._replace(needs_mending=False)
+            self._update(stamp)
+        return f'<p id="{_ID}" style="{QUIET}">{self._content()}</p>'
+
+    def stop(self) -> None:
+        """The reviewer needs the time more."""
+        self._job.cancel()
+
+    def _content(self) -> str:
+        links = [link("memaid:plan")]
+        if self._line.needs_mending:
+            links.insert(0, f"<b>{link('memaid:mend')}</b>")
+        sentences = (f"<span>{escape(sentence)}</span>" for sentence in self._line.sentences)
+        return "&ensp;".join([" ".join(sentences), *links])
+
+    def _update(self, stamp: tuple[int, int]) -> None:
+        session = self.session
+        cancel = self._job.start()
+        progress = session.learning.worker.progress(cancel=cancel, gently=True)
+
+        def work_out(profile: Profile, model: Model) -> PlanLine:
+            return plan_line(profile.planner(session.col, model, progress), progress)
+
+        def show(line: PlanLine) -> None:
+            self._line = line
+            self._made_at = stamp
+            if session.mw.state == "deckBrowser":
+                content = json.dumps(self._content())
+                session.mw.web.eval(
+                    f"document.querySelectorAll('#{_ID}').forEach(it => it.innerHTML = {content})"
+                )
+
+        session.learning.run(work_out, show, cancel=cancel)

@@ -1,0 +1,106 @@
+"""Each card's window: the days that would do for it, before exams and minutes have their say."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import Progress, no_progress
+from ..intervals.due_day import DayRequest, fuzz_ranges
+from ..intervals.workload import empty_calendars
+from ..table import Bools, Ints, Table
+from .capacity import Capacity
+from .situation import Situation
+
+NO_LIMIT = 1 << 30
+_LONGEST_GRACE = 14  # days, for a card whose day turns out to have passed
+_TOLERATED = 2  # cards too many on a Reduced day
+
+
+@dataclass(frozen=True, eq=False)
+class Windows(Table):
+    """Days count from today."""
+
+    wanted: Ints  # its present day, or the one from which an earlier plan put it off
+    earliest: Ints
+    latest: Ints
+    limit: Ints  # the last day within its maximum interval, unless it has passed that
+    is_rescheduled: Bools
+    is_barred: Bools  # its present day is off, or past its limit
+
+    @property
+    def nearest(self) -> Ints:
+        """The day that would do and is closest to the wanted one."""
+        nearest: Ints = np.minimum(np.maximum(self.wanted, self.earliest), self.latest)
+        return nearest
+
+
+def windows_of(
+    situation: Situation,
+    capacity: Capacity,
+    *,
+    movable: Bools,
+    rescheduled: Bools,
+    progress: Progress = no_progress,
+) -> Windows:
+    cards = situation.cards
+    present = situation.present
+    soonest = situation.soonest
+    waited = situation.today - situation.pasts.day
+    wanted = np.maximum(cards.due - cards.delay - situation.today, soonest)
+    limit = capacity.free_day_from(cards.maximum - waited, -1)
+    limit = np.where(movable & (limit >= soonest), limit, NO_LIMIT)
+    is_barred = movable & (capacity.is_off(present) | (present > limit))
+
+    # A card may come early within the fuzz of its interval, where that makes room for others.
+    interval = np.maximum(np.minimum(wanted, limit) + waited, 1)
+    earliest = np.clip(fuzz_ranges(interval)[0] - waited, soonest, wanted)
+    latest = wanted.copy()
+
+    chosen = rescheduled & movable & ~situation.is_dated_by_hand
+    which, first, last = situation.replays.days_for(chosen, capacity.days_off, progress)
+    is_rescheduled = np.zeros(len(cards), bool)
+    is_rescheduled[which] = True
+    first = np.maximum(first - situation.today, soonest[which])
+    last = last - situation.today
+    # Those whose day has passed are spread out, the shortest intervals over the fewest days.
+    grace = np.clip(last + waited[which], 1, _LONGEST_GRACE)
+    earliest[which] = first
+    latest[which] = np.minimum(np.where(last < first, first + grace - 1, last), limit[which])
+
+    free_from = capacity.free_day_from(earliest, 1)
+    has_no_day = np.where(is_rescheduled, free_from > latest, is_barred)
+    homeless = np.flatnonzero(has_no_day)
+    calendars = empty_calendars(cards[homeless], situation.today, capacity.days_off)
+    for card, calendar in zip(homeless.tolist(), calendars, strict=True):
+        gone = int(waited[card])
+        limits = int(soonest[card]) + gone, int(limit[card]) + gone
+        days = max(int(min(latest[card], limit[card])) + gone, 1)
+        request = DayRequest(situation.today - gone, days, limits, limits, 0)
+        earliest[card], latest[card] = np.subtract(
+            calendar.first_and_last(request), situation.today
+        )
+    return Windows(wanted, earliest, latest, limit, is_rescheduled, is_barred)
+
+
+def crowding_easy_days(situation: Situation, windows: Windows, waits: Ints) -> Ints:
+    """Rescheduled cards that an easy day holds beyond its share, and that could go elsewhere."""
+    cards = situation.cards
+    share = cards.easy_days[np.arange(len(cards)), (situation.today + waits - 1) % 7]
+    could_go = windows.is_rescheduled & (share < 1) & (windows.earliest < windows.latest)
+    could_go &= (windows.earliest <= waits) & (waits <= windows.latest)
+    crowding = [np.zeros(0, np.int64)]
+    for preset in np.unique(cards.preset[could_go]).tolist():
+        of_preset = np.flatnonzero((cards.preset == preset) & situation.is_seen & cards.in_review)
+        load = np.bincount(waits[of_preset], minlength=8)
+        shares = cards.easy_days[of_preset[0], (situation.today + np.arange(len(load)) - 1) % 7]
+        week = np.ones(7)
+        week_shares = np.maximum(np.convolve(shares, week, "same"), 1)
+        excess = load - np.ceil(shares * np.convolve(load, week, "same") / week_shares)
+        excess[(excess < _TOLERATED) & (shares > 0)] = 0
+        leaving = of_preset[could_go[of_preset]]
+        leaving = leaving[waits[leaving].argsort(kind="stable")]
+        place_in_day = np.arange(len(leaving)) - waits[leaving].searchsorted(waits[leaving])
+        crowding.append(leaving[place_in_day < excess[waits[leaving]]])
+    return np.concatenate(crowding)
