@@ -98,5 +98,5 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         retention=np.array([preset.retention for preset in presets], float)[which],
         maximum=np.array([preset.maximum for preset in presets], np.int64)[which],
         preset=np.array([preset.id for preset in presets], np.int64)[which],
-        easy_days=np.array([preset.easy_days for preset in presets], float)[which],
+        easy_days=np.array([preset.easy_days for preset in presets], float).reshape(-1, 7)[which],
     )

@@ -40,7 +40,7 @@ class AnswerTimes:
             return cls(new=new or cls.new)
         return cls(
             passed=mean(is_review & answers.passed) or review,
-            failed=mean(is_review & ~answers.passed) or review * cls.failed / cls.passed,
+            failed=mean(is_review & ~answers.passed) or review,
             new=new or review * cls.new / cls.review,
             review=review,
             is_assumed=False,

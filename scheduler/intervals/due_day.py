@@ -265,6 +265,11 @@ class Calendar:
         neighbour = button + (1 if button < GOOD else -1)
         apart = (1 + RULE.least_gap) ** buttons.apart
         in_order = (1, buttons.maximum)
+        if buttons.days[button] >= buttons.maximum and not is_cut:
+            if button > GOOD and buttons.days[neighbour] >= buttons.maximum:
+                return self.request_for(neighbour, buttons)
+            # Or all the cards that reach the maximum on one day would stay together for good.
+            least = min(least, fuzz_range(buttons.maximum)[0])
         if is_cut:
             if button != GOOD and buttons.uncut[neighbour]:
                 return self.request_for(neighbour, buttons)  # they share the exam's window

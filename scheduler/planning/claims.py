@@ -75,9 +75,8 @@ class Claimants:
             which = needs.short[asked]
             is_asked[which] = True
             latest[which] = np.minimum(latest[which], needs.last_day)
-            is_after = windows.earliest[needs.short] > needs.last_day
-            is_after |= ~chooses[needs.short] & (own[needs.short] > needs.last_day)
-            is_after |= self.capacity.free_day_from(earliest[needs.short], 1) > needs.last_day
+            is_after = self._is_beyond(needs)
+            is_after |= ~windows.is_rescheduled[needs.short] & (own[needs.short] > needs.last_day)
             stays = self._stays(needs, anywhere=False)
             chooses[which] |= own[which] > needs.last_day
             chooses[needs.short[asked & is_after & stays]] = False
@@ -134,8 +133,14 @@ class Claimants:
         serves = (windows.wanted < needs.day) & ~windows.is_barred
         if not anywhere:
             serves &= needs.is_fresh | (windows.wanted >= needs.first_days)
-            serves &= windows.earliest > needs.last_day
+            serves &= self._is_beyond(needs)
         return serves
+
+    def _is_beyond(self, needs: ExamNeeds) -> Bools:
+        """Of the exam's short cards, those whose own window has no day before it."""
+        first = self.capacity.free_day_from(self.windows.earliest[needs.short], 1)
+        beyond: Bools = first > needs.last_day
+        return beyond
 
     def _claims(self, own: Ints, is_chosen: Bools, first_day: Ints | None) -> Claims:
         """`first_day` is the start of each card's first claim, if days were chosen."""

@@ -25,6 +25,7 @@ from .windows import NO_LIMIT, crowding_easy_days, windows_of
 _MOST_ROUNDS = 3  # of making room
 _WORTH_ANOTHER_ROUND = 0.8  # of the trouble left
 _WORTH_MOVING = 0.5  # the same, for cards that could all stay where they are
+_FEWEST_CROWDING = 5  # cards; fewer are chance
 _PARKED_OVER = 365  # days
 
 
@@ -135,10 +136,11 @@ class _Trouble(NamedTuple):
     def of(cls, claimants: Claimants, filled: Filled) -> _Trouble:
         situation = claimants.situation
         is_seen = situation.is_seen[filled.claims.card]
+        crowding = len(crowding_easy_days(situation, claimants.windows, filled.waits.clip(0)))
         return cls(
             int(filled.is_crammed.sum()),
             int(np.sum(unserved_for_exams(claimants, filled) & is_seen)),
-            len(crowding_easy_days(situation, claimants.windows, filled.waits.clip(0))),
+            crowding * (crowding >= _FEWEST_CROWDING),
         )
 
     def is_far_less_than(self, other: _Trouble) -> bool:

@@ -9,13 +9,13 @@ import numpy as np
 from ..errors import Progress, no_progress
 from ..intervals.due_day import DayRequest, fuzz_ranges
 from ..intervals.workload import empty_calendars
-from ..table import Bools, Ints, Table
+from ..table import Bools, Floats, Ints, Table
 from .capacity import Capacity
 from .situation import Situation
 
 NO_LIMIT = 1 << 30
 _LONGEST_GRACE = 14  # days, for a card whose day turns out to have passed
-_TOLERATED = 2  # cards too many on a Reduced day
+_TOLERATED = 0.4  # of its share, by which a Reduced day may run over
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Windows(Table):
     latest: Ints
     limit: Ints  # the last day within its maximum interval, unless it has passed that
     is_rescheduled: Bools
-    is_barred: Bools  # its present day is off, or past its limit
+    is_barred: Bools  # its present day is off, past its limit, or under Reschedule a Minimum day
 
     @property
     def nearest(self) -> Ints:
@@ -81,14 +81,18 @@ def windows_of(
         earliest[card], latest[card] = np.subtract(
             calendar.first_and_last(request), situation.today
         )
+    # Reschedule also takes a card off a Minimum day, if its window begins with a better one.
+    is_closed = (_easy_share(situation, present) == 0) & (_easy_share(situation, earliest) > 0)
+    is_barred |= is_rescheduled & is_closed & (present <= latest) & (present < limit)
     return Windows(wanted, earliest, latest, limit, is_rescheduled, is_barred)
 
 
 def crowding_easy_days(situation: Situation, windows: Windows, waits: Ints) -> Ints:
-    """Rescheduled cards that an easy day holds beyond its share, and that could go elsewhere."""
+    """Rescheduled cards that a Reduced day holds beyond its share, and that could go elsewhere."""
     cards = situation.cards
-    share = cards.easy_days[np.arange(len(cards)), (situation.today + waits - 1) % 7]
-    could_go = windows.is_rescheduled & (share < 1) & (windows.earliest < windows.latest)
+    share = _easy_share(situation, waits)
+    could_go = windows.is_rescheduled & (share > 0) & (share < 1)
+    could_go &= windows.earliest < windows.latest
     could_go &= (windows.earliest <= waits) & (waits <= windows.latest)
     crowding = [np.zeros(0, np.int64)]
     for preset in np.unique(cards.preset[could_go]).tolist():
@@ -97,10 +101,19 @@ def crowding_easy_days(situation: Situation, windows: Windows, waits: Ints) -> I
         shares = cards.easy_days[of_preset[0], (situation.today + np.arange(len(load)) - 1) % 7]
         week = np.ones(7)
         week_shares = np.maximum(np.convolve(shares, week, "same"), 1)
-        excess = load - np.ceil(shares * np.convolve(load, week, "same") / week_shares)
-        excess[(excess < _TOLERATED) & (shares > 0)] = 0
+        fair = np.ceil(shares * np.convolve(load, week, "same") / week_shares)
+        excess = load - fair
+        excess[excess < np.maximum(_TOLERATED * fair, 2)] = 0
         leaving = of_preset[could_go[of_preset]]
         leaving = leaving[waits[leaving].argsort(kind="stable")]
         place_in_day = np.arange(len(leaving)) - waits[leaving].searchsorted(waits[leaving])
         crowding.append(leaving[place_in_day < excess[waits[leaving]]])
     return np.concatenate(crowding)
+
+
+def _easy_share(situation: Situation, waits: Ints) -> Floats:
+    """Of a normal day's load, that each card's preset gives its day."""
+    shares: Floats = situation.cards.easy_days[
+        np.arange(len(waits)), (situation.today + waits - 1) % 7
+    ]
+    return shares

@@ -14,12 +14,20 @@ from cards import (
     set_options,
     study_date,
 )
-from planning import DEFAULTS, answer_with_memaid, mover, profile_for, propose
+from planning import (
+    DEFAULTS,
+    EVERYTHING,
+    answer_with_memaid,
+    apply_plan,
+    bring_forward,
+    planner,
+    profile_for,
+    way_back,
+)
 
 from memaid.collection.memaids_dates import Trial
 from memaid.collection.moving import move_cards
-from memaid.collection.reschedule import Scope
-from memaid.report.moves import hand_back_findings
+from memaid.report.hand_back import hand_back_preview
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.history.days import now_ms
 
@@ -36,8 +44,8 @@ def wait_of(col, card):
 
 def hand_back(col, deck=None, period=14, settings=DEFAULTS):
     """On a desktop where MemAid has only just been installed."""
-    proposal = mover(col, settings, deck).hand_back(Trial(since=now_ms() + 1, answers=[]))
-    return move_cards(col, proposal, period).moved
+    way = way_back(col, Trial(since=now_ms() + 1, answers=[]), settings, deck, period)
+    return move_cards(col, way.proposal).moved
 
 
 def dates(col):
@@ -59,8 +67,8 @@ def test_cards_that_were_only_moved_get_back_their_very_days_and_intervals(demo_
     col.db.execute("update cards set due = ? where type = 2 and due < ?", *[col.sched.today] * 2)
     add_review(col, past=None, interval=200, elapsed=199)
     before = dates(col)
-    assert move_cards(col, mover(col).advance(100), 1).moved == 100
-    assert move_cards(col, propose(col, profile_for(col, STRICT), STRICT, Scope()), 7).moved > 500
+    assert bring_forward(col, col.find_cards("is:review prop:due>0 -rated:1")[-100:]) == 100
+    assert apply_plan(col, STRICT, EVERYTHING) > 500
     col.sched.suspend_cards(col.find_cards("is:review")[:20])
     moved = all_cards(col)
     hand_back(col)
@@ -116,7 +124,7 @@ def test_a_card_with_no_room_for_the_marker_goes_by_this_computers_records(col):
     card.custom_data = theirs = '{"x":"' + "y" * 90 + '"}'
     col.update_card(card)
     answer_with_memaid(col, card.id, 3, settings=STRICT)
-    move_cards(col, mover(col).hand_back(Trial(0, log_ids(col)[-1:])), 1)
+    move_cards(col, way_back(col, Trial(0, log_ids(col)[-1:])).proposal)
     assert wait_of(col, card.id) == pytest.approx(150, abs=10)
     assert col.get_card(card.id).custom_data == theirs
 
@@ -152,7 +160,7 @@ def test_a_card_that_an_earlier_release_moved_gets_back_the_day_in_its_log(col):
     moved.due = col.sched.today
     moved.custom_data = f'{{"memaid":{moved.reps}}}'
     col.update_card(moved)
-    move_cards(col, propose(col, profile_for(col, RELAXED), RELAXED, Scope()), 1)
+    apply_plan(col, RELAXED, EVERYTHING)
     hand_back(col)
     assert (wait_of(col, card), col.get_card(card).ivl) == (184, 234)
 
@@ -163,14 +171,14 @@ def test_a_card_that_was_answered_and_then_moved_gets_ankis_date(col, history_is
     answer_with_memaid(col, card, 3, settings=STRICT)
     let_days_pass(col, 2)
     ignoring = DEFAULTS.overridden({"ignore_history_before": str(study_date())})
-    assert move_cards(col, mover(col, ignoring if history_is_ignored else DEFAULTS).advance(1), 1)
+    assert bring_forward(col, [card], ignoring if history_is_ignored else DEFAULTS)
     hand_back(col)
     assert wait_of(col, card) + 2 == col.get_card(card).ivl == pytest.approx(150, abs=10)
 
 
 def test_a_card_with_no_log_that_was_brought_forward_and_answered_keeps_its_interval(col):
     card = add_review(col, past=None, interval=200, elapsed=20)
-    move_cards(col, mover(col).advance(1), 1)
+    bring_forward(col, [card])
     answer_with_memaid(col, card, 3)
     hand_back(col)
     assert wait_of(col, card) == pytest.approx(200, abs=12)
@@ -192,8 +200,7 @@ def test_dates_from_ankis_own_rescheduling_stay(demo_col):
 def test_another_desktop_does_not_take_its_cards_for_a_phones(col):
     answer_with_memaid(col, add_review(col, interval=60), 3, settings=STRICT)
     assert hand_back(col) == 1
-    after_sync = Scope(answered_elsewhere_since=0, not_yet_due=True)
-    assert not len(propose(col, profile_for(col, STRICT), STRICT, after_sync).moves(1))
+    assert not len(planner(col, STRICT).after_sync(0).moving)
 
 
 def test_days_off_take_no_card_out_of_ankis_fuzz(col):
@@ -215,7 +222,14 @@ def test_it_is_refused_under_an_fsrs_of_another_version(col, key):
 def test_the_preview_says_that_an_exam_is_given_up(col):
     add_review(col)
     exam = {"deck": 1, "date": str(study_date() + timedelta(9)), "retention": 0.9}
-    it = mover(col, DEFAULTS.overridden({"exams": [exam]}))
-    assert "knows nothing of the exam" in str(
-        hand_back_findings(it, it.hand_back(Trial(0, [])), 14)
-    )
+    way = way_back(col, Trial(0, []), DEFAULTS.overridden({"exams": [exam]}))
+    assert "knows nothing of the exam" in str(hand_back_preview(way, afterwards=""))
+
+
+def test_a_date_set_by_hand_that_a_plan_put_off_is_given_back(col):
+    cards = [add_review(col, elapsed=5) for _ in range(40)]
+    col.sched.set_due_date(cards, "0")
+    let_days_pass(col, 3)
+    assert apply_plan(col, DEFAULTS.overridden({"minutes_per_day": 1})) > 20
+    hand_back(col, period=1)
+    assert {wait_of(col, card) for card in cards} == {-3, 0}

@@ -17,22 +17,29 @@ from cards import (
     set_options,
     study_date,
 )
-from planning import DEFAULTS, answer_with_memaid, intervals, profile_for, propose
+from planning import (
+    DEFAULTS,
+    EVERYTHING,
+    answer_with_memaid,
+    intervals,
+    planner,
+    profile_for,
+    propose,
+    waits,
+)
 
 from memaid.collection import moving
 from memaid.collection.moving import move_cards
-from memaid.collection.reschedule import Scope
+from memaid.collection.searches import Scope
 from memaid.collection.states import override
 from memaid.collection.yielding_writes import prepare_yielding_writes
 from memaid.scheduler.settings import NETWORKS, Settings
 
-EVERYTHING = Scope()
 
-
-def run(col, scope=EVERYTHING, settings=DEFAULTS, period=7):
+def run(col, scope=EVERYTHING, settings=DEFAULTS):
     """The ids of the cards that changed."""
     before = all_cards(col)
-    outcome = move_cards(col, propose(col, profile_for(col, settings), settings, scope), period)
+    outcome = move_cards(col, propose(col, settings, scope))
     changed = {old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new}
     assert outcome.moved == len(changed)
     return changed
@@ -56,14 +63,14 @@ def test_one_undo_step_and_repeating_moves_nothing(demo_col, kind, monkeypatch):
     assert (all_cards(col), log_ids(col)) == (after, log)
 
 
-def test_a_backlog_is_spread_with_the_riskiest_first(col):
-    waits = list(range(100, 400, 5))
-    cards = [add_review(col, elapsed=wait) for wait in waits]
+def test_cards_whose_day_turns_out_to_have_passed_are_spread_and_overdue_ones_stay(col):
+    overdue = [add_review(col, elapsed=300) for _ in range(10)]
+    late = [add_review(col, interval=900, elapsed=300) for _ in range(65)]
     day_off = study_date() + timedelta(days=2)
-    run(col, settings=Settings(days_off=((day_off, day_off),)), period=7)
-    due = [col.get_card(card).due - col.sched.today for card in cards]
-    assert Counter(due) == dict.fromkeys([0, 1, 3, 4, 5, 6], 10)
-    assert due == sorted(due, reverse=True)
+    assert run(col, settings=Settings(days_off=((day_off, day_off),))) == set(late)
+    load = Counter(waits(col)[card] for card in overdue + late)
+    assert set(load) == set(range(14)) - {2}
+    assert max(load.values()) <= 12
 
 
 def test_what_is_left_alone(col):
@@ -95,7 +102,7 @@ def test_siblings_are_parted(col):
 def test_scopes(col):
     below, picked, _ = misplaced(col, "Top::Below"), misplaced(col), misplaced(col)
     assert run(col, Scope(deck=col.decks.id("Top"))) == {below}
-    assert run(col, Scope(cards=[picked])) == {picked}
+    assert run(col, Scope.of_cards([picked])) == {picked}
 
 
 def test_a_card_in_a_filtered_deck_is_moved_in_its_home_deck(demo_col):
@@ -153,10 +160,10 @@ def test_after_any_run_of_answers_nothing_moves(col, kind, seed):
         for card in dice.choices(cards, k=45):
             answer_with_memaid(col, card, dice.choice([1, 1, 2, 3, 3, 3, 4]), profile, settings)
             answered.add(card)
-        scope = Scope(cards=list(answered), not_yet_due=True)
-        proposal = propose(col, profile, settings, scope)
-        assert proposal.targets.considered > 5
-        assert len(proposal.moves(7)) == 0
+        coming = [card for card in answered if waits(col).get(card)]
+        assert len(coming) > 5
+        proposal = propose(col, settings, Scope.of_cards(coming), profile)
+        assert not np.isin(proposal.cards.id[proposal.moving], coming).any()
 
 
 def old_row(col, card, interval, when=date(2024, 3, 1)):
@@ -171,7 +178,8 @@ def test_old_ankis_own_rescheduling_is_no_date_set_by_hand(col):
         old_row(col, card, interval)
         due += col.sched.today - elapsed
         col.db.execute("update cards set ivl = ?, due = ? where id = ?", interval, due, card)
-    assert run(col) == {by_anki}
+    situation = planner(col).situation
+    assert situation.cards.id[~situation.is_dated_by_hand].tolist() == [by_anki]
 
 
 def test_an_old_anki_still_in_use_gives_itself_away_by_dates_in_the_past(col):
@@ -195,11 +203,11 @@ def test_a_move_keeps_the_earlier_undo_steps(col):
 
 def test_a_card_answered_after_the_preview_is_left_alone(col):
     answered, deleted = misplaced(col), misplaced(col)
-    proposal = propose(col, profile_for(col), DEFAULTS, EVERYTHING)
-    assert len(proposal.moves(7)) == 2
+    proposal = propose(col, reschedule=EVERYTHING)
+    assert len(proposal.moving) == 2
     answer_without_memaid(col, answered, 3)
     col.remove_notes_by_card([deleted])
-    assert move_cards(col, proposal, 7).moved == 0
+    assert move_cards(col, proposal).moved == 0
     assert col.undo_status().undo != "MemAid Reschedule"
 
 

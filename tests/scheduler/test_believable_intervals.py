@@ -9,10 +9,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cards import add_new, add_review, let_days_pass, set_options
-from planning import DEFAULTS, answer_with_memaid, decision, intervals, profile_for, propose
+from planning import (
+    DEFAULTS,
+    EVERYTHING,
+    answer_with_memaid,
+    decision,
+    intervals,
+    profile_for,
+    propose,
+)
 
 from memaid.collection.private_api import scheduling_states
-from memaid.collection.reschedule import Scope
 from memaid.collection.states import leads_to_review, override
 from memaid.scheduler.grades import AGAIN, BUTTONS, EASY, GOOD, HARD
 from memaid.scheduler.history.card_state import CardState
@@ -249,7 +256,7 @@ def test_a_raised_retention_shortens_at_once_and_then_intervals_grow_again(col):
     for _ in range(4):
         answer_with_memaid(col, card, 3, settings=strict)
         given.append(col.get_card(card).ivl)
-        assert not len(propose(col, profile_for(col, strict), strict, Scope()).moves(1))
+        assert not len(propose(col, strict, EVERYTHING).moving)
         let_days_pass(col, given[-1])
     assert given == sorted(set(given))
 
@@ -259,5 +266,5 @@ def test_after_a_raised_retention_reschedule_brings_cards_forward(col):
     for card in cards:
         answer_with_memaid(col, card, 3)
     strict = Settings(desired_retention=0.95)
-    proposal = propose(col, profile_for(col, strict), strict, Scope())
-    assert np.all(proposal.due_days(1) < proposal.cards.due)
+    proposal = propose(col, strict, EVERYTHING)
+    assert np.all(proposal.due < proposal.cards.due)

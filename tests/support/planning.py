@@ -52,7 +52,8 @@ def intervals(col, card, settings=DEFAULTS, profile=None):
 
 def planner(col, settings=DEFAULTS, profile=None):
     profile = profile or profile_for(col, settings)
-    return profile.planner(col, profile.follow(col, settings))
+    profile.follow(col, settings)
+    return profile.planner(col, profile.model_for_tomorrow())
 
 
 def propose(col, settings=DEFAULTS, reschedule=None, profile=None):

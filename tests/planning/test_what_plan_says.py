@@ -1,0 +1,174 @@
+"""Plan's sentences and warnings, the deck list's line, and `memaid plan`."""
+
+import csv
+import json
+
+import pytest
+from cards import add_new, add_review, filtered_deck, let_days_pass, set_options
+from planning import (
+    EVERYTHING,
+    answer_with_memaid,
+    apply_plan,
+    in_days,
+    planner,
+    profile_for,
+    waits,
+    with_config,
+)
+
+from memaid.cli.main import main
+from memaid.collection.deck_limits import raise_limits
+from memaid.learning.planner import Rescheduling
+from memaid.report import plan_warnings
+from memaid.report.plan import Preview, answer, details
+from memaid.report.plan_line import plan_line
+from memaid.scheduler.planning.plan import as_things_stand
+
+
+def preview(col, rescheduling=None, **config):
+    it = planner(col, settings := with_config(**config))
+    wishes = it.wishes(settings, rescheduling)
+    return Preview(
+        it, wishes, it.plan(settings, rescheduling), as_things_stand(it.situation, wishes)
+    )
+
+
+def said(it):
+    return " ".join(block["text"] for block in answer(it) + details(it) if "text" in block)
+
+
+def mends(it, kind):
+    found = plan_warnings.obstacles(it, has_other_device=False)
+    return [(obstacle.text, obstacle.mend) for obstacle in found if isinstance(obstacle.mend, kind)]
+
+
+def exam(days, retention=0.95, **cards):
+    return [(cards or {"deck": 1}) | {"date": in_days(days), "retention": retention}]
+
+
+def test_it_says_whether_it_fits_when_one_is_caught_up_and_the_recall_at_an_exam(demo_col):
+    let_days_pass(demo_col, 20)
+    exams = exam(10, search="deck:Arithmetic", name="<Sums>")
+    ample, tight = (preview(demo_col, minutes_per_day=it, exams=exams) for it in (20, 3))
+    day = in_days(ample.plan.caught_up)
+    assert f"It fits in 20 minutes a day. You are caught up on {day:%a} {day.day} " in said(ample)
+    assert f"you will recall about {ample.plan.exams[0].recall:.0%} of its" in said(ample)
+    assert "It does not fit in 3 minutes" in said(tight)
+    assert f"your minutes reach {tight.plan.exams[0].recall:.0%}" in said(tight)
+    assert tight.plan.exams[0].recall < 0.93 < 0.945 < ample.plan.exams[0].recall
+
+
+def test_it_suggests_reschedule_only_where_that_clears_most_of_a_backlog(col):
+    for _ in range(60):
+        add_review(col, past=((3, 4), (30, 4), (200, 4)), interval=20, elapsed=30)
+    ((text, _),) = mends(preview(col), plan_warnings.TickReschedule)
+    assert "60 overdue cards" in text
+    assert text.endswith("leaves 0.")
+    assert not mends(preview(col, Rescheduling()), plan_warnings.TickReschedule)
+    for _ in range(70):
+        add_review(col, elapsed=300)
+    assert not mends(preview(col), plan_warnings.TickReschedule)
+
+
+def test_it_warns_of_an_exams_suspended_and_unseen_cards_and_of_the_limit_on_them(col):
+    col.sched.suspend_cards(suspended := [add_review(col) for _ in range(3)])
+    col.sched.suspend_cards([add_review(col, "Other")])
+    for _ in range(120):
+        add_new(col, "Default::Part")
+    it = preview(col, exams=exam(6))
+    ((_, mend),) = mends(it, plan_warnings.Unsuspend)
+    assert mend.cards == suspended
+    assert it.plan.new_cards[:6].tolist() == [30, 30, 30, 30, 0, 0]
+    ((text, mend),) = mends(it, plan_warnings.RaiseLimits)
+    assert "at most 20 new cards a day in Default, and the plan needs 30" in text
+    raise_limits(col, mend.key, mend.limits)
+    assert col.sched.deck_due_tree(1).new_count == 30
+    assert not mends(preview(col, exams=exam(6)), plan_warnings.RaiseLimits)
+    col.undo()
+    assert col.sched.deck_due_tree(1).new_count == 20
+    tight = preview(col, exams=exam(6), minutes_per_day=1)
+    assert "no time to start" in str(plan_warnings.obstacles(tight, has_other_device=False))
+    assert tight.plan.exams[0].lacks_time
+
+
+def test_it_warns_of_a_review_limit_in_a_parent_deck(col):
+    for deck in ("Top::A", "Top::B") * 20:
+        add_review(col, deck)
+    set_options(col, "Top", rev={"perDay": 25})
+    ((text, mend),) = mends(preview(col), plan_warnings.RaiseLimits)
+    assert "at most 25 reviews a day in Top, and the plan needs 40" in text
+    assert list(mend.limits) == [col.decks.id("Top")]
+    assert not mends(preview(col, minutes_per_day=1), plan_warnings.RaiseLimits)
+
+
+def test_38_it_offers_to_empty_a_filtered_deck_that_holds_the_backlog(col):
+    for _ in range(40):
+        add_review(col, elapsed=60)
+    deck = filtered_deck(col, "Catch up", "is:due")
+    ((text, mend),) = mends(preview(col, minutes_per_day=1), plan_warnings.EmptyFilteredDecks)
+    assert "28 cards in the filtered deck Catch up" in text
+    assert mend.decks == [deck]
+    apply_plan(col, with_config(minutes_per_day=1))
+    col.sched.empty_filtered_deck(deck)
+    assert len(col.find_cards("is:due")) == 12
+
+
+def test_the_line_gives_todays_work_and_tells_of_cards_tagged_since(col):
+    shaky = ((1, 1), (3, 3), (8, 1), (9, 3))
+    cards = [add_review(col) for _ in range(36)]
+    cards += [add_review(col, past=shaky, interval=60, elapsed=15) for _ in range(30)]
+    settings = with_config(minutes_per_day=5, exams=exam(20, 0.9, search="tag:k", name="Kidney"))
+    for card in cards[:12]:
+        answer_with_memaid(col, card, 3)
+    today = "Today takes 3 of your 5 minutes, with 2 minutes to go."
+    assert plan_line(planner(col, settings)) == ([today], False)
+    col.tags.bulk_add([col.get_card(card).nid for card in cards[36:]], "k")
+    (_, kidney), needs_mending = plan_line(planner(col, settings))
+    assert needs_mending
+    assert kidney.startswith("Kidney in 20 days: ")
+    assert kidney.endswith("%, short of 90%.")
+    apply_plan(col, settings)
+    assert plan_line(planner(col, settings)) == ([today, "Kidney in 20 days: on track."], False)
+
+
+def printed(col, tmp_path, capsys, *flags, **config):
+    (path := tmp_path / "config.json").write_text(json.dumps(config, default=str))
+    col.close()
+    status = main(["plan", col.path, "--config", str(path), *flags])
+    col.reopen()
+    out, error = capsys.readouterr()
+    return error if status else list(csv.DictReader(out.splitlines()))
+
+
+def test_the_command_gives_the_windows_plan(demo_col, tmp_path, capsys):
+    col, config = demo_col, {"minutes_per_day": 6, "exams": exam(20, search="deck:Binary")}
+    before = waits(col)
+    rows = printed(col, tmp_path, capsys, "--reschedule", **config)
+    days = printed(col, tmp_path, capsys, "--days", **config)
+    assert waits(col) == before
+    profile = profile_for(col, settings := with_config(**config), train=True)
+    assert apply_plan(col, settings, EVERYTHING, profile) > 400
+    assert {int(row["card_id"]): int(row["days"]) for row in rows} == waits(col)
+    assert [row["date"] for row in days] == [str(in_days(day)) for day in range(60)]
+    assert 5.5 < max(float(row["minutes"]) for row in days) <= 6.6
+
+
+@pytest.mark.parametrize(
+    ("config", "words"),
+    [
+        ({"exams": exam(9, search="is:due")}, "cannot use is:due"),
+        ({"exams": exam(9, search="a", deck=1)}, "not both"),
+        ({"exams": exam(9, search=" ")}, "each must be like"),
+        ({"minutes_per_day": 0}, "from 1 to 1440"),
+        ({"enabled": False}, "switched off"),
+    ],
+)
+def test_the_command_names_what_is_wrong(col, tmp_path, capsys, config, words):
+    assert words in printed(col, tmp_path, capsys, **config)
+
+
+def test_an_empty_collection_has_a_plan(col, tmp_path, capsys):
+    config = {"minutes_per_day": 5, "exams": exam(9), "days_off": [[in_days(0), in_days(30)]]}
+    assert printed(col, tmp_path, capsys, "--reschedule", **config) == []
+    assert "a review counts as 10 seconds" in said(it := preview(col, **config))
+    assert "has no cards yet" in str(plan_warnings.obstacles(it, has_other_device=False))
