@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options
 from in_anki_reviewer import change_settings, press, shown_days, stored_ids
+from in_anki_scope_box import the_box
 
 from harness.sync_server import Device
 
@@ -202,6 +203,7 @@ def acting_on_the_report(anki, costly):
     browser.table.select_all()
     assert list(browser.selected_cards()) == [costly]
     close_browser(anki)
+    the_box(anki)
     assert anki.messages() == []
 
 
