@@ -10,6 +10,7 @@ import numpy as np
 
 from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
+from ..collection.searches import Scope
 from ..learning.offline import OpenCollection, open_collection
 from ..learning.trainer import Trainer
 from ..report.outlook import MOST_NEW_CARDS_A_DAY
@@ -86,7 +87,9 @@ def predict(request: Request) -> str:
     return "\n".join(["review_id,recall", *(f"{review},{chance:.6f}" for review, chance in table)])
 
 
-def report(request: Request, output: Path, *, deck_name: str | None, new_cards: int | None) -> None:
+def report(
+    request: Request, output: Path, *, deck_name: str | None, search: str, new_cards: int | None
+) -> None:
     if new_cards is not None and not 0 <= new_cards <= MOST_NEW_CARDS_A_DAY:
         raise InputError(f"--new-cards must be from 0 to {MOST_NEW_CARDS_A_DAY}.")
     with _open(request, output) as it:
@@ -97,8 +100,7 @@ def report(request: Request, output: Path, *, deck_name: str | None, new_cards: 
         (trainer := it.trainer()).train(it.samples)
         model = trainer.model(it.samples)
         history = it.samples.history()
-        source = Source.read(it.col, model, history, records={}, deck=deck).with_new_cards(
-            new_cards
-        )
+        source = Source.read(it.col, model, history, records={}, scope=Scope(deck, search.strip()))
+        source = source.with_new_cards(new_cards)
         filled = {section.key: section.build(source, no_progress) for section in SECTIONS}
     write_atomically(output, standalone(f"MemAid report: {source.title}", filled).encode())

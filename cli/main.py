@@ -32,7 +32,10 @@ def _parser() -> argparse.ArgumentParser:
                 help="a .colpkg, .apkg, .anki21, .anki21b, or .anki2 that is not open in Anki",
             )
             sub.add_argument(
-                "--network", type=Path, metavar="FILE", help="default: the shipped weights"
+                "--network",
+                type=Path,
+                metavar="FILE",
+                help="default: the one that MemAid comes with",
             )
             sub.add_argument(
                 "--config", type=Path, metavar="FILE", help="JSON that overrides settings"
@@ -63,7 +66,9 @@ def _parser() -> argparse.ArgumentParser:
     report = command(
         "report", "write the report as one HTML file", output="the page to write", reads=True
     )
-    report.add_argument("--deck", metavar="NAME", help="default: the whole collection")
+    cards = report.add_mutually_exclusive_group()
+    cards.add_argument("--deck", metavar="NAME", help="default: the whole collection")
+    cards.add_argument("--search", default="", help="as in Anki's Browser, such as tag:kidney")
     report.add_argument(
         "--new-cards", type=int, metavar="N", help="a day, for the forecast; default: as lately"
     )
@@ -119,7 +124,13 @@ def _run_on_collection(options: argparse.Namespace) -> str | None:
         if options.command == "train":
             train(request, options.output)
         elif options.command == "report":
-            report(request, options.output, deck_name=options.deck, new_cards=options.new_cards)
+            report(
+                request,
+                options.output,
+                deck_name=options.deck,
+                search=options.search,
+                new_cards=options.new_cards,
+            )
         else:
             return intervals(request) if options.command == "intervals" else predict(request)
     except BackendError as error:

@@ -102,7 +102,7 @@ def _backlog(outlook: Outlook) -> list[Block]:
     return [
         paragraph(
             f"First catch up on {counted(outlook.overdue, 'overdue card')}. "
-            "If that is too much at once, use Tools → MemAid → Postpone."
+            "If that is too much at once, give your minutes a day in Tools → MemAid → Plan."
         )
     ]
 

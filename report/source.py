@@ -8,10 +8,10 @@ from functools import cached_property
 
 import numpy as np
 from anki.collection import Collection
-from anki.decks import DeckId
 
 from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
+from ..collection.searches import Scope
 from ..collection.sql import config_value
 from ..learning.store import IntervalRecord
 from ..scheduler.errors import Progress, no_progress
@@ -48,19 +48,19 @@ class Source:
         history: History,
         *,
         records: Mapping[int, IntervalRecord],
-        deck: int | None,
+        scope: Scope,
         progress: Progress = no_progress,
     ) -> Source:
+        """Raises `InputError` with Anki's message for a search that it refuses."""
         cards = read_scheduled_cards(col, model, progress)
-        title = "Whole collection"
-        in_scope = np.ones(len(history.answers), bool)
-        if deck is not None:
-            decks = with_subdecks(col, (deck,))
-            title = col.decks.name(DeckId(deck))
-            cards = cards[np.isin(cards.deck, decks)]
-            in_scope = np.isin(history.answers.deck, decks)
+        cards = cards[scope.covers(col, cards)]
+        in_scope = np.ones(len(history.answers), bool)  # with those of deleted cards
+        if scope.deck is not None:
+            in_scope = np.isin(history.answers.deck, with_subdecks(col, (scope.deck,)))
+        elif scope.search:
+            in_scope = np.isin(history.answers.card, cards.id)
         return cls(
-            title,
+            scope.title(col),
             model,
             history,
             in_scope,

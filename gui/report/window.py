@@ -10,15 +10,17 @@ from anki.cards import CardId
 from anki.errors import NotFoundError
 from aqt.qt import QHBoxLayout, QLabel, QSpinBox, QTimer, qconnect
 
+from ...collection.searches import Scope
 from ...learning.changes import Change
 from ...learning.profile import Profile
 from ...report import page
-from ...report.blocks import Block, note
+from ...report.blocks import Block, note, paragraph
 from ...report.outlook import MOST_NEW_CARDS_A_DAY
 from ...report.source import Source
+from ...scheduler.errors import InputError
 from ...scheduler.model import Model
 from ..profile.session import Session
-from ..shared.widgets import deck_chooser
+from ..shared.scope_box import ScopeBox
 from ..shared.worker import LatestJob
 from .page_window import PageWindow, question_of
 
@@ -29,7 +31,7 @@ _TYPING_PAUSE_MS = 400
 class ReportWindow(PageWindow):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "MemAid Report", (860, 760))
-        self._decks = deck_chooser(session.col)
+        self.scope = ScopeBox(session.col)
         self.new_cards = QSpinBox()
         self.new_cards.setRange(_AS_LATELY, MOST_NEW_CARDS_A_DAY)
         self.new_cards.setSpecialValueText("As lately")
@@ -43,8 +45,8 @@ class ReportWindow(PageWindow):
         bar = QHBoxLayout()
         bar.setContentsMargins(12, 8, 12, 0)
         bar.addWidget(QLabel("Report on"))
-        bar.addWidget(self._decks)
-        bar.addStretch()
+        bar.addWidget(self.scope, stretch=1)
+        bar.addSpacing(12)
         bar.addWidget(QLabel("New cards a day"))
         bar.addWidget(self.new_cards)
         self.column.insertLayout(0, bar)
@@ -53,10 +55,14 @@ class ReportWindow(PageWindow):
         self._reading = LatestJob()
         self._sections = {section.key: LatestJob() for section in page.SECTIONS}
         self.web.set_bridge_command(self._on_command, self)
-        qconnect(self._decks.currentIndexChanged, self._start)
+        qconnect(self.scope.changed, self._start)
         qconnect(self.new_cards.valueChanged, lambda _: self._typing.start())
         qconnect(self._typing.timeout, self._forecast_again)
         qconnect(self.finished, self._stop)
+        self._start()
+
+    def show_scope(self, scope: Scope) -> None:
+        self.scope.set_scope(scope)
         self._start()
 
     def _stop(self) -> None:
@@ -73,15 +79,23 @@ class ReportWindow(PageWindow):
             job.cancel()
         self.web.eval(page.begin(""))
         col = self.session.col
-        deck = self._decks.currentData()
+        scope = self.scope.scope()
         progress = self._worker.progress(cancel=cancel, gently=True)
 
         def read(profile: Profile, model: Model) -> Source:
             history = profile.history()
             records = profile.records
-            return Source.read(col, model, history, records=records, deck=deck, progress=progress)
+            return Source.read(col, model, history, records=records, scope=scope, progress=progress)
 
-        self.session.learning.run(read, self._build_all, assume=Change.ANYTHING, cancel=cancel)
+        self.session.learning.run(
+            read, self._build_all, self._refuse, assume=Change.ANYTHING, cancel=cancel
+        )
+
+    def _refuse(self, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self.web.show_blocks("", [paragraph(str(error))])
+        else:
+            self.session.report_fault(error)
 
     def _build_all(self, source: Source) -> None:
         self._source = source

@@ -121,6 +121,9 @@ def test_report_is_one_file_in_which_a_deck_name_stays_text(memaid, col, tmp_pat
     assert "\\u003c/script>\\u003cimg src=x>" in html
     assert not re.search(r"<(img|link)|<script src", html)
     assert "no deck named" in memaid("report", col.path, "--deck", "Nope", "--output", page)
+    assert memaid("report", col.path, "--search", "tag:kidney", "--output", page) == ""
+    assert "MemAid report: tag:kidney" in page.read_text("utf-8")
+    assert "Invalid search" in memaid("report", col.path, "--search", "(dog", "--output", page)
 
 
 def test_report_takes_new_cards_a_day_and_holds_a_search_but_no_card_text(memaid, col, tmp_path):

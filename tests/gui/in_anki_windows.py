@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options
 from in_anki_reviewer import change_settings, press, shown_days, stored_ids
-from in_anki_scope_box import the_box
+from in_anki_scope_box import enter, the_box
 
 from harness.sync_server import Device
 
@@ -178,10 +178,12 @@ def report(anki, words, charts):
     window = anki.window("ReportWindow")
     assert words in finished_text(anki, window)
     assert anki.js(window.web, "Object.keys(Chart.instances).length") == charts
-    chooser = window.findChild(anki.module("gui.shared.widgets").QComboBox)
-    chooser.setCurrentText(HOSTILE)
+    enter(window.scope, "(dog")
+    anki.wait(lambda: "Invalid search" in anki.text_of(window.web), "Anki's message")
+    enter(window.scope, HOSTILE)
     anki.wait(lambda: "no reviews yet" in anki.text_of(window.web), "the deck's report")
-    chooser.setCurrentIndex(0)
+    window.show_scope(anki.module("collection.searches").Scope())
+    assert window.scope.currentText() == ""
     if charts > 1:
         anki.js(window.web, "document.querySelector('#cost button').click()")
         assert finished_text(anki, window).count("Cancelled") == 2  # the advice needs the forecast

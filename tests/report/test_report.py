@@ -7,6 +7,7 @@ from planning import DEFAULTS, profile_for
 
 from memaid.collection import fsrs_optimiser
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
+from memaid.collection.searches import Scope
 from memaid.report import page
 from memaid.report.comparison import comparison
 from memaid.report.cost import cost
@@ -18,9 +19,11 @@ from memaid.scheduler.networks.calibrated.likelihood import log_loss
 from memaid.scheduler.settings import NETWORKS, Settings
 
 
-def source_of(col, settings=DEFAULTS, deck=None):
+def source_of(col, settings=DEFAULTS, deck=None, search=""):
     profile = profile_for(col, settings)
-    return Source.read(col, profile.model, profile.history(), records=profile.records, deck=deck)
+    return Source.read(
+        col, profile.model, profile.history(), records=profile.records, scope=Scope(deck, search)
+    )
 
 
 def built(source):
@@ -124,3 +127,13 @@ def test_the_report_says_when_a_retention_is_out_of_reach(demo_col, retention, w
     profile_for(demo_col, settings, train=True)
     verdicts = blocks_of("verdict", cost(source_of(demo_col, settings), no_progress))
     assert [text["text"][:19] for text in verdicts[1:]] == ([words] if words else [])
+
+
+def test_a_search_gives_the_report_of_the_cards_that_it_finds(demo_col):
+    demo_col.tags.bulk_add(demo_col.find_notes("deck:Binary"), "exam::bits")
+    by_tag = source_of(demo_col, search="tag:exam")
+    by_deck = source_of(demo_col, deck=demo_col.decks.id("Binary"))
+    assert by_tag.title == "tag:exam"
+    assert by_tag.cards.id.tolist() == by_deck.cards.id.tolist()
+    assert by_tag.answers.id.tolist() == by_deck.answers.id.tolist()
+    assert 0 < len(by_tag.answers) < len(by_tag.history.answers)

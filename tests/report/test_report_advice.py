@@ -8,6 +8,7 @@ import pytest
 from cards import add_review, log_row
 from planning import DEFAULTS, profile_for
 
+from memaid.collection.searches import Scope
 from memaid.report.advice import advice
 from memaid.report.costly_cards import costly_cards
 from memaid.report.forgetting import forgetting
@@ -19,7 +20,9 @@ from memaid.scheduler.settings import Settings
 
 def source_of(col, settings=DEFAULTS):
     profile = profile_for(col, settings)
-    return Source.read(col, profile.model, profile.history(), records=profile.records, deck=None)
+    return Source.read(
+        col, profile.model, profile.history(), records=profile.records, scope=Scope()
+    )
 
 
 def study_daily(col, cards=10):

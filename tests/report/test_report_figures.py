@@ -7,6 +7,7 @@ import pytest
 from cards import add_new, add_review
 from planning import profile_for
 
+from memaid.collection.searches import Scope
 from memaid.report.cost import cost
 from memaid.report.source import Source
 from memaid.report.working import calibration, recall_over_time
@@ -16,7 +17,9 @@ from memaid.scheduler.evaluation.holdout import relative_gain
 
 def source_of(col):
     profile = profile_for(col)
-    return Source.read(col, profile.model, profile.history(), records=profile.records, deck=None)
+    return Source.read(
+        col, profile.model, profile.history(), records=profile.records, scope=Scope()
+    )
 
 
 def test_the_cost_is_that_of_the_persons_own_retention_and_agrees_with_the_chart(col):
