@@ -18,7 +18,8 @@ from anki.collection import Collection
 
 from .private_api import update_stored_cards
 
-FILTERED_DECK = "MemAid Weakest"  # Anki adds a + for as long as the name is taken
+FILTERED_DECK = "MemAid Extra"  # Anki adds a + for as long as the name is taken
+EARLIER_FILTERED_DECK = "MemAid Weakest"  # its name in earlier releases, until it is next filled
 _UNSENT = "memaid_unsent"
 _SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, and is never stored
 
@@ -44,7 +45,8 @@ def prepare_yielding_writes(col: Collection) -> None:
         " where id = old.id; select raise(ignore); end"
     )
     # Anki itself fills and empties the filtered deck, also from its own buttons.
-    ours = f"(select id from decks where rtrim(name, '+') = '{FILTERED_DECK}')"
+    names = f"('{FILTERED_DECK}', '{EARLIER_FILTERED_DECK}')"
+    ours = f"(select id from decks where rtrim(name, '+') in {names})"
     enters = f"new.odid = old.did and new.did in {ours}"
     leaves = f"new.did = old.odid and old.odue in (0, new.due) and old.did in {ours}"
     col.db.execute(

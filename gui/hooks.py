@@ -18,7 +18,7 @@ from .browser.search import BrowserSearch
 from .pages.hooks import PageHooks
 from .plan.commands import MOVES
 from .plan.reschedule import start_reschedule
-from .plan.study_weakest import start_study_weakest
+from .plan.study_extra import start_study_extra
 from .profile.conflicts import mention_rivals
 from .profile.session import Session
 from .profile.syncing import after_sync
@@ -34,7 +34,7 @@ from .shared.notices import show_message
 _COMMANDS: dict[str, Callable[[Session], object]] = {
     "Report": lambda session: session.show_window(ReportWindow),
     "Settings": lambda session: session.show_window(SettingsDialog),
-    "Study Weakest": start_study_weakest,
+    "Study Extra": start_study_extra,
     **MOVES,
     "Export Network": network_files.export_network,
     "Import Network": network_files.import_network,

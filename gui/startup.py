@@ -24,7 +24,7 @@ _LONGEST_WAIT = 5  # seconds; unpacking numpy at the very first start can take l
 _MENU = (
     "Report",
     "Settings",
-    "Study Weakest",
+    "Study Extra",
     "",
     "Reschedule",
     "Postpone",

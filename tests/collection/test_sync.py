@@ -12,12 +12,14 @@ import pytest
 from cards import add_review, all_cards, answer_without_memaid, filtered_deck, log_ids
 from planning import DEFAULTS, answer_with_memaid, profile_for, propose
 
-from memaid.collection.cards import read_scheduled_cards
+from memaid.collection.extra_deck import fill_extra_deck
 from memaid.collection.moving import move_cards
 from memaid.collection.reschedule import Scope
-from memaid.collection.yielding_writes import FILTERED_DECK, prepare_yielding_writes
-from memaid.learning.recall_cache import RecallCache
-from memaid.learning.weakest_deck import build_weakest_deck
+from memaid.collection.yielding_writes import (
+    EARLIER_FILTERED_DECK,
+    FILTERED_DECK,
+    prepare_yielding_writes,
+)
 from memaid.phones.publishing import FILE_NAME
 from memaid.scheduler.files import unfinished_path
 
@@ -155,29 +157,39 @@ def test_a_move_loses_to_any_edit_on_another_device(pairs, first_to_sync, then):
 
 
 @pytest.mark.parametrize("first_to_sync", ["desktop", "phone"])
-@pytest.mark.parametrize("action", ["build", "redo", "refill", "rebuild", "empty"])
-def test_the_weakest_deck_loses_to_any_edit_on_another_device(pairs, first_to_sync, action):
+@pytest.mark.parametrize(
+    "action",
+    [
+        "build",
+        "redo",
+        "refill",
+        "rebuild",
+        "empty",
+        "refill under its old name",
+        "empty under its old name",
+    ],
+)
+def test_the_extra_deck_loses_to_any_edit_on_another_device(pairs, first_to_sync, action):
     desktop, phone = pairs[0]
     col = desktop.col
-    profile = profile_for(col)
-    weakest = RecallCache().recalls(
-        read_scheduled_cards(col, profile.model), profile.follower, profile.model
-    )
+    cards = sorted(col.find_cards(""))
     if action not in ("build", "redo"):
-        deck = build_weakest_deck(col, weakest[:8]).id
+        deck = fill_extra_deck(col, cards[:8]).id
+        if action.endswith("under its old name"):
+            col.decks.rename(deck, EARLIER_FILTERED_DECK)
         desktop.sync()
         phone.sync()
-    answered, suspended, flagged, *_ = weakest.card.tolist()
+    answered, suspended, flagged, *_ = cards
     answer_without_memaid(phone.col, answered, 3)
     phone.col.sched.suspend_cards([suspended])
     phone.col.set_user_flag_for_cards(2, [flagged])
     edits = all_cards(phone.col)[:3]
     if action == "rebuild":
         col.sched.rebuild_filtered_deck(deck)
-    elif action == "empty":
+    elif action.startswith("empty"):
         col.sched.empty_filtered_deck(deck)
     else:
-        build_weakest_deck(col, weakest[1:] if action == "refill" else weakest)
+        fill_extra_deck(col, cards[1:] if action.startswith("refill") else cards)
     if action == "redo":
         col.undo()
         col.redo()
@@ -188,7 +200,7 @@ def test_the_weakest_deck_loses_to_any_edit_on_another_device(pairs, first_to_sy
     assert all_cards(col) == all_cards(phone.col) == edits + others
 
 
-def test_the_persons_own_edits_in_the_weakest_deck_do_not_yield(col, tmp_path):
+def test_the_persons_own_edits_in_the_extra_deck_do_not_yield(col, tmp_path):
     answered, dated, rehomed, untouched = (add_review(col, elapsed=10) for _ in range(4))
     filtered_deck(col, FILTERED_DECK, "")
     col.db.execute("update cards set mod = 9000, usn = 0")
@@ -205,7 +217,7 @@ def test_the_persons_own_edits_in_the_weakest_deck_do_not_yield(col, tmp_path):
     col.reopen()
 
 
-@pytest.mark.parametrize("write", ["move", "weakest"])
+@pytest.mark.parametrize("write", ["move", "extra"])
 def test_an_old_write_loses_to_an_edit_that_another_desktop_has_moved_since(
     pairs, tmp_path, write, monkeypatch
 ):
@@ -221,7 +233,7 @@ def test_an_old_write_loses_to_an_edit_that_another_desktop_has_moved_since(
         prepare_yielding_writes(device.col)
 
     def write_all(col):
-        if write == "weakest":
+        if write == "extra":
             filtered_deck(col, FILTERED_DECK, "")
         else:
             strict = DEFAULTS.overridden({"desired_retention": 0.99})

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from cards import all_cards
+from in_anki_scope_box import enter, type_in
 from in_anki_windows import HOSTILE, click
 
 COLUMN = "memaid_recall"
@@ -118,35 +119,48 @@ def browser_search(anki):
     anki.settle()
 
 
-def study_weakest(anki):
-    def build(count):
-        anki.menu("Study Weakest")
-        dialog = anki.window("WeakestDialog")
-        dialog.deck.setCurrentIndex(0)
-        dialog.count.setValue(count)
+def study_extra(anki):
+    def build(minutes, search="", lighten=False):
+        anki.menu("Study Extra")
+        dialog = anki.window("ExtraDialog")
         anki.wait(dialog.confirm.isEnabled, "the choice")
+        type_in(dialog.scope, "(dog")
+        assert not dialog.confirm.isEnabled()
+        anki.wait(lambda: "Invalid search" in dialog.summary.text(), "Anki's message")
+        enter(dialog.scope, search)
+        dialog.lighten.setChecked(lighten)
+        dialog.minutes.setValue(minutes)
+        anki.wait(dialog.confirm.isEnabled, "the choice")
+        summary = dialog.summary.text()
         dialog.confirm.click()
         anki.learnt()
-        return set(col.find_cards('"deck:MemAid Weakest"'))
+        held = set(col.find_cards('"deck:MemAid Extra"'))
+        assert summary.startswith(f"You get {len(held)} cards, for about {minutes} minutes.")
+        return held
 
-    col, known = anki.col, chances(anki, "-is:new -is:suspended")
-    weakest = sorted(known, key=known.get)
-    col.sched.suspend_cards(weakest[:1])
-    assert build(5) == set(weakest[1:6])
+    col = anki.col
+    known = chances(anki, "-is:new -is:suspended")
+    col.sched.suspend_cards([min(known, key=known.get)])
+    weakest = {}
+    for card in sorted(known, key=known.get)[1:]:
+        weakest.setdefault(col.get_card(card).nid, card)
+    coming = set(col.find_cards("deck:Binary prop:due>0 prop:due<=7"))
+    held = build(3)
+    assert held == set(list(weakest.values())[: len(held)])
     before = all_cards(col)
-    assert build(8) == set(weakest[1:9])
+    assert build(2, "binary", lighten=True) < coming
     assert sum(deck["dyn"] for deck in col.decks.all()) == 1
     col.undo()
     assert all_cards(col) == before
     col.undo()
-    assert not col.decks.id_for_name("MemAid Weakest")
+    assert not col.decks.id_for_name("MemAid Extra")
 
 
 def browser_and_first_start(anki):
     anki.learnt()
     first_start(anki)
     browser_search(anki)
-    study_weakest(anki)
+    study_extra(anki)
     assert anki.messages() == []
 
 

@@ -88,7 +88,7 @@ def a_sync_that_fails_is_told_once(anki, url, stopped_url):
     assert not anki.mw.app.activeModalWidget()
 
 
-def study_weakest_syncs_first(anki, url, phone_path):
+def study_extra_syncs_first(anki, url, phone_path):
     answered, left = (add_review(anki.col, elapsed=10) for _ in range(2))
     anki.learnt()
     log_in(anki, url)
@@ -97,7 +97,7 @@ def study_weakest_syncs_first(anki, url, phone_path):
     answer_without_memaid(phone.col, answered, 3)
     phone.sync()
     phone.col.close()
-    dialog = opened(anki, "Study Weakest", "WeakestDialog")
+    dialog = opened(anki, "Study Extra", "ExtraDialog")
     anki.wait(dialog.confirm.isEnabled, "the choice")
     confirm(anki, dialog)
     assert anki.col.find_cards("deck:filtered") == [left]
@@ -148,7 +148,7 @@ def every_window_on_an_empty_profile(anki, folder):
         previewed(anki, dialog, words)
         assert not dialog.confirm.isEnabled()
         dialog.reject()
-    dialog = opened(anki, "Study Weakest", "WeakestDialog")
+    dialog = opened(anki, "Study Extra", "ExtraDialog")
     anki.wait(lambda: "no card to take" in dialog.summary.text(), "the summary")
     dialog.reject()
     dialog = opened(anki, "Report", "ReportWindow")

@@ -240,10 +240,12 @@ def hand_back_all(run):
     confirm(run, opened(run, "Hand Back to Anki", "HandBackDialog"))
 
 
-def study_weakest(run):
-    dialog = opened(run, "Study Weakest", "WeakestDialog")
-    dialog.deck.setCurrentIndex(0)
-    dialog.count.setValue(run.dice.choice([40, 200]))
+def study_extra(run):
+    dialog = opened(run, "Study Extra", "ExtraDialog")
+    dialog.scope.clearEditText()
+    dialog.lighten.setChecked(run.dice.random() < 0.3)
+    dialog.minutes.setValue(run.dice.choice([4, 60]))
+    run.anki.wait(lambda: "Choosing" not in dialog.summary.text(), "the choice")
     confirm(run, dialog)
 
 
@@ -270,7 +272,7 @@ EVENTS = [
     *(switch, network, retention, grades, factors, restore_defaults, days_off, days_off),
     *(phones, phones, reschedule_after_sync, leave_a_deck, ignore_history, reset_network),
     *(reschedule, postpone, advance, advance_and_undo, add_exam, add_exam, remove_exam),
-    *(hand_back_a_deck, hand_back_all, study_weakest, study_weakest),
+    *(hand_back_a_deck, hand_back_all, study_extra, study_extra),
     *(report, export_and_import, check_database, study, study, study),
 ]
 

@@ -55,8 +55,8 @@ def test_a_window_that_opens_during_a_sync_does_not_go_with_its_progress_window(
     anki.run(kept.a_window_outlives_the_progress_window)
 
 
-def test_study_weakest_syncs_first(anki, server, tmp_path):
-    anki.run(kept.study_weakest_syncs_first, server, tmp_path / "phone.anki2")
+def test_study_extra_syncs_first(anki, server, tmp_path):
+    anki.run(kept.study_extra_syncs_first, server, tmp_path / "phone.anki2")
 
 
 def test_settings_from_a_newer_release_are_left_as_they_are(anki):

@@ -1,4 +1,4 @@
-"""The chances of recall that the Browser and Study Weakest go by."""
+"""The chances of recall that the Browser and Study Extra go by."""
 
 from dataclasses import replace
 
@@ -7,12 +7,10 @@ import pytest
 from cards import add_review
 
 from memaid.collection.cards import read_scheduled_cards
-from memaid.collection.yielding_writes import FILTERED_DECK
 from memaid.learning.log_follower import LogFollower
 from memaid.learning.recall_cache import RecallCache, Recalls
 from memaid.learning.recall_search import recall_terms, weakest_first, with_ids
 from memaid.learning.trainer import Trainer
-from memaid.learning.weakest_deck import build_weakest_deck, weakest_cards
 from memaid.scheduler.errors import InputError
 from memaid.scheduler.history.cards import CardsToday
 from memaid.scheduler.settings import Settings
@@ -109,12 +107,3 @@ def test_a_note_goes_by_its_weakest_card():
     search = "memaid:recall>0.6"
     assert with_ids(search, recall_terms(search), THREE, notes=True) == "nid:8"
     assert weakest_first([9, 8, 7], THREE, notes=True) == [7, 8, 9]
-
-
-def test_the_weakest_deck_spares_a_normal_deck_of_its_name(demo_col):
-    normal = demo_col.decks.id(FILTERED_DECK)
-    recalls = RecallCache().recalls(*inputs(demo_col))
-    home = int(recalls.deck[0])
-    built = build_weakest_deck(demo_col, weakest_cards(demo_col, recalls, home)[:3]).id
-    assert built != normal and not demo_col.decks.is_filtered(normal)
-    assert demo_col.db.list("select odid from cards where did = ?", built) == [home] * 3
