@@ -8,7 +8,7 @@ from anki.collection import Collection, OpChangesWithId
 from anki.decks import DeckId, FilteredDeckConfig
 
 from ..scheduler.table import Ints
-from .sql import id_list, select_numbers
+from .sql import deck_named, id_list, select_numbers
 from .yielding_writes import EARLIER_FILTERED_DECK, FILTERED_DECK, prepare_yielding_writes
 
 
@@ -35,12 +35,12 @@ def fill_extra_deck(col: Collection, cards: Sequence[int]) -> OpChangesWithId:
 def _own_deck(col: Collection) -> DeckId:
     """0 if there is none yet."""
     for name in (FILTERED_DECK, EARLIER_FILTERED_DECK):
-        if deck := col.decks.id_for_name(_usable_name(col, name)):
+        if deck := deck_named(col, _usable_name(col, name)):
             return deck
     return DeckId(0)
 
 
 def _usable_name(col: Collection, name: str) -> str:
-    while (deck := col.decks.id_for_name(name)) and not col.decks.is_filtered(deck):
+    while (deck := deck_named(col, name)) and not col.decks.is_filtered(deck):
         name += "+"  # as Anki does when a name is taken
     return name

@@ -1,6 +1,7 @@
 """Read-only queries. Each starts with `select`, because any other word clears Anki's undo queue."""
 
 import json
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from anki.collection import Collection
 from anki.dbproxy import DBProxy
+from anki.decks import DeckId
 
 from ..scheduler.errors import CancelledError, Progress
 from ..scheduler.history.log import HIGHEST_ID, LOWEST_ID
@@ -28,6 +30,13 @@ def config_value(col: Collection, key: str) -> Any:
     return json.loads(
         database(col).scalar("select cast(val as text) from config where key = ?", key) or "null"
     )
+
+
+def deck_named(col: Collection, name: str) -> DeckId | None:
+    """In any letter case. For an unknown name, `id_for_name` is as slow as `get_config` is."""
+    stored = unicodedata.normalize("NFC", name).replace("::", "\x1f")
+    deck: DeckId | None = database(col).scalar("select id from decks where name = ?", stored)
+    return deck
 
 
 def id_list(ids: Iterable[int]) -> str:

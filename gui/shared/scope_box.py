@@ -20,6 +20,7 @@ from aqt.qt import (
 )
 
 from ...collection.searches import Scope
+from ...collection.sql import deck_named
 from ...scheduler.settings import LONGEST_SEARCH
 
 _TYPING_PAUSE_MS = 400
@@ -43,6 +44,8 @@ class ScopeBox(QComboBox):
         self._line = QLineEdit()
         self._line.setMaxLength(LONGEST_SEARCH)
         self._line.setPlaceholderText(f"{_EVERYTHING}, or type a deck, tag or search")
+        # Anki pads both a box and its line, which cuts off the tails of letters.
+        self._line.setStyleSheet("padding: 0; border: none; background: transparent")
         self.setLineEdit(self._line)
         self.setCompleter(None)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -143,7 +146,7 @@ class ScopeBox(QComboBox):
         self.changed.emit()
 
     def _scope_of(self, text: str) -> Scope:
-        deck = self._col.decks.id_for_name(text) if text else None
+        deck = deck_named(self._col, text)
         return self._scope_of_deck(deck) if deck else Scope(search=text)
 
     def _scope_of_deck(self, deck: DeckId) -> Scope:

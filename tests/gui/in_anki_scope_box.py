@@ -32,7 +32,7 @@ def listed(box):
 
 
 def the_box(anki):
-    from aqt.qt import QDialog, QPushButton, Qt, QVBoxLayout
+    from aqt.qt import QDialog, QPoint, QPushButton, Qt, QVBoxLayout
     from PyQt6.QtTest import QTest
 
     col = anki.col
@@ -74,7 +74,9 @@ def the_box(anki):
     (picked,) = news()
     assert col.find_cards(picked.search) == cards[:1]
 
-    box.showPopup()
+    arrow = QPoint(box.width() - 8, box.height() // 2)
+    QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=arrow)
+    assert box.choices.isVisible()
     assert {"Organs", "Organs::Kidney", "tag:other", "tag:Stepx1"} < set(listed(box))
     first = box.choices.visualRect(box.choices.model().index(0, 0)).center()
     QTest.mouseClick(box.choices.viewport(), Qt.MouseButton.LeftButton, pos=first)
@@ -101,3 +103,10 @@ def the_box(anki):
     assert box.scope() == scope(search="3 selected card")
     box.choices.hide()
     dialog.reject()
+
+    of_exam = type(box)(col, dialog)
+    of_exam.set_placeholder("Name the cards")
+    of_exam.showPopup()
+    assert "tag:other" in listed(of_exam)
+    assert "Whole collection" not in listed(of_exam)
+    of_exam.choices.hide()
