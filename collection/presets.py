@@ -142,15 +142,5 @@ def daily_limits(col: Collection, deck: int) -> tuple[int, int]:
     return new, reviews
 
 
-def exams_of(col: Collection, decks: Sequence[int], settings: Settings, today: int) -> list[int]:
-    """For each deck, a bit for each coming exam that covers it."""
-    covered = {
-        1 << position: set(with_subdecks(col, (exam.deck,)))
-        for position, exam in enumerate(settings.exams)
-        if exam.deck is not None and exam.date.toordinal() > today
-    }
-    return [sum(bit for bit, within in covered.items() if deck in within) for deck in decks]
-
-
 def is_scheduled_by_memaid(col: Collection, home_deck: int, settings: Settings) -> bool:
     return settings.enabled and home_deck not in with_subdecks(col, settings.excluded_decks)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from datetime import date
 from pathlib import Path
@@ -26,9 +26,11 @@ from ..scheduler.networks.calibrated import curve, recurrence
 from ..scheduler.networks.calibrated.inputs import COLUMN, Inputs
 from ..scheduler.table import Floats, Ints
 from . import state_text
+from .exams import exams_by_card, exams_by_deck
 
 LIFETIME = 60  # days
 LARGEST_FILE = 1_950_000  # bytes
+_EXAMS_SHARE = 0.5  # of the room for cards, at most: enough for about 130,000
 _LOAD_DAYS = 400
 # Read at once, because an update replaces the file under the modules that it must match.
 _SCRIPT = "".join(
@@ -58,10 +60,9 @@ def phone_file(
     *,
     decks: Mapping[str, tuple[int, Preset]],
     today: int,
-    exams: Sequence[int] = (),
     progress: Progress = no_progress,
 ) -> str:
-    """`cards` and `decks`, by name, are those that MemAid schedules. `exams` has each deck's bits.
+    """`cards` and `decks`, by name, are those that MemAid schedules.
 
     The model's trends must hold today's answers too, for the days to come.
     """
@@ -70,6 +71,8 @@ def phone_file(
     deck_ids = np.array([deck for deck, _ in decks.values()] or [0])
     trends = [_trend_inputs(model.trends, deck_ids, day) for day in (today, today + 1)]
     paces = model.policy.pace(np.array([preset.retention for _, preset in decks.values()]))
+    settings = model.settings
+    deck_exams = exams_by_deck({name: deck for name, (deck, _) in decks.items()}, settings, today)
     content = {
         **rule_for_script(model.policy),
         "choice": asdict(due_day.CHOICE),
@@ -83,7 +86,8 @@ def phone_file(
         "layer": _LAYERS[network.kind],
         "weights": {name: array.round(5) for name, array in network.weights.items()},
         "level": network.level,
-        "daysOff": sorted(day for day in due_day.days_in(model.settings.days_off) if day >= today),
+        "daysOff": sorted(day for day in due_day.days_in(settings.days_off) if day >= today),
+        "exams": [(exam.date.toordinal(), exam.retention) for exam in settings.exams],
         "trends": [overall for overall, _ in trends],
         "loads": [_load(cards[cards.preset == preset], today) for preset in presets],
         "decks": [
@@ -95,11 +99,7 @@ def phone_file(
                     "maximum": preset.maximum,
                     "steps": preset.steps,
                     "easyDays": preset.easy_days,
-                    "exams": [
-                        (exam.date.toordinal(), exam.retention)
-                        for position, exam in enumerate(model.settings.exams)
-                        if exams and exams[k] >> position & 1
-                    ],
+                    "exams": deck_exams[k],
                     "load": presets.index(preset.id),
                     "recall": [by_deck[k] for _, by_deck in trends],
                 },
@@ -107,6 +107,8 @@ def phone_file(
             for k, (name, (_, preset)) in enumerate(decks.items())
         ],
     }
+    for_exams = int(_EXAMS_SHARE * (LARGEST_FILE - len(_text(content))))
+    content["examCards"] = exams_by_card(cards, settings, today, for_exams)
     room = (LARGEST_FILE - len(_text(content))) // state_text.row_width(network)
     return _text(
         content

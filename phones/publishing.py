@@ -15,12 +15,13 @@ from anki.collection import Collection
 
 from ..collection.cards import read_scheduled_cards
 from ..collection.custom_scheduling import has_loader, set_loader
-from ..collection.presets import exams_of, scheduled_decks
+from ..collection.presets import scheduled_decks
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.files import write_atomically
 from ..scheduler.history.answers import History
 from ..scheduler.history.days import now_ms
 from ..scheduler.model import Model
+from .exams import search_exam_bits
 from .export import phone_file
 
 FILE_NAME = "_memaid.js"  # Check Media leaves a name that starts with _ alone
@@ -41,6 +42,8 @@ def publish(
     path = _path(col)
     today = model.today()
     decks = scheduled_decks(col, model.settings)
+    cards = read_scheduled_cards(col, model, progress)
+    exams = search_exam_bits(cards, model.settings, today)
     # What two desktops have in common once they have synced. Their networks differ.
     shared = (
         today,
@@ -48,17 +51,14 @@ def publish(
         history.latest_id,
         model.settings.to_config(),
         sorted(decks.items()),
+        zlib.crc32(cards.id[exams > 0].tobytes() + exams[exams > 0].tobytes()),
     )
     header = {"version": _VERSION, "author": author, "covers": zlib.crc32(repr(shared).encode())}
     old = path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
     found = _HEADER.match(old)
     if found and _is_anothers_and_no_older(found[1], header, col.mod):
         return False
-    cards = read_scheduled_cards(col, model, progress)
-    exams = exams_of(col, [deck for deck, _ in decks.values()], model.settings, today)
-    body = phone_file(
-        model, history, cards, decks=decks, exams=exams, today=today, progress=progress
-    )
+    body = phone_file(model, history, cards, decks=decks, today=today, progress=progress)
     if found and old[found.end() :] == body:
         return False
     progress(1.0)

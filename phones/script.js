@@ -51,21 +51,33 @@ function memaidScheduler(file) {
     return { first, inReview: (flags >> 1) % 2, day: last, reviews, lapses, failures, slowness, interval, memory };
   }
 
-  function fromTable(seed, today) {
-    const key = digitsOf(Number(seed % BigInt(BASE ** encoding.key_width)), encoding.key_width);
+  /** What follows the key in its row of a sorted table, or null. */
+  function lookUp(table, rowWidth, number) {
+    const key = digitsOf(Number(number % BigInt(BASE ** encoding.key_width)), encoding.key_width);
     let low = 0;
-    let high = file.table.length / encoding.row_width;
+    let high = table.length / rowWidth;
     while (low < high) {
       const middle = (low + high) >> 1;
-      const row = file.table.slice(middle * encoding.row_width, (middle + 1) * encoding.row_width);
-      if (row.startsWith(key)) {
-        const state = encoding.key_width + encoding.pace_width;
-        return { ...decode(row.slice(state), today), pace: numberOf(row.slice(encoding.key_width, state)) };
-      }
+      const row = table.slice(middle * rowWidth, (middle + 1) * rowWidth);
+      if (row.startsWith(key)) return row.slice(encoding.key_width);
       if (row < key) low = middle + 1;
       else high = middle;
     }
     return null;
+  }
+
+  function fromTable(seed, today) {
+    const row = lookUp(file.table, encoding.row_width, seed);
+    const state = encoding.pace_width;
+    return row && { ...decode(row.slice(state), today), pace: numberOf(row.slice(0, state)) };
+  }
+
+  /** The day and recall wanted of each that covers the card, the earliest first: see phones/exams.py. */
+  function examsOf(cardId, deck) {
+    const { table, rowWidth, sets } = file.examCards;
+    const row = lookUp(table, rowWidth, cardId);
+    const positions = deck.exams.concat(row ? sets[numberOf(row)] : []);
+    return positions.sort((a, b) => a - b).map((position) => file.exams[position]);
   }
 
   function fromCustomData(data, seed, today) {
@@ -249,8 +261,9 @@ function memaidScheduler(file) {
       network === classic
         ? rule.classic(facts, answers.map((answer) => answer.days))
         : rule.calibrated(facts, file.level, curves);
-    const seed = Number((ctx.seed / BigInt(marker.counts)) % BigInt(choice.noise[2])) + today;
-    const buttons = deck.exams.reduce(
+    const cardId = ctx.seed / BigInt(marker.counts);
+    const seed = Number(cardId % BigInt(choice.noise[2])) + today;
+    const buttons = examsOf(cardId, deck).reduce(
       (sofar, [day, wanted]) => rule.beforeExam(sofar, curves, { remaining: day - today, wanted, seed }),
       whole.buttons,
     );

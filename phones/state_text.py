@@ -76,7 +76,7 @@ def table_rows(
     network: Network, *, cards: Cards, state: CardState, slowness: Floats, memory: Memory
 ) -> Ints:
     """[card, byte]: the key that Anki's seed gives, the pace, and the state."""
-    keys = (cards.id % _BASE**KEY_WIDTH * COUNTS + cards.answers) % _BASE**KEY_WIDTH
+    keys = (card_keys(cards.id) * COUNTS + cards.answers) % _BASE**KEY_WIDTH
     flags = state.first + 2 * state.in_review + 4 * kin_of(network)
     counts = state.reviews, state.lapses, state.failures
     values = [flags, state.day % _BASE**2, *counts, slowness, state.interval]
@@ -85,6 +85,21 @@ def table_rows(
     rows: Ints = np.hstack(list(map(digits, fields, [keys, cards.pace, *values])))
     rows[:] = rows[keys.argsort()]
     return rows
+
+
+def card_keys(ids: Ints) -> Ints:
+    """Ids are times in ms. Two share a key only if they are 17 years apart, to the ms."""
+    keys: Ints = ids % _BASE**KEY_WIDTH
+    return keys
+
+
+def width_for(count: int) -> int:
+    """The digits that it takes to number so many things."""
+    return 1 if count <= _BASE else 1 + width_for(math.ceil(count / _BASE))
+
+
+def whole_numbers(values: Ints, width: int) -> Ints:
+    return digits(_count(width), values)
 
 
 def digits(field: Field, values: Floats) -> Ints:

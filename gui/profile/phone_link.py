@@ -56,6 +56,12 @@ class PhoneLink:
         if self._keep_loader():
             self._timer.start(round(1000 * self._delay))
 
+    def after_editing(self) -> None:
+        """After a change to tags, fields or flags, which matters only to an exam's search."""
+        settings = self._settings.read()
+        if settings.phones and any(exam.search for exam in settings.exams):
+            self.after_change()
+
     def export_now(self, *, then_send: bool = False) -> None:
         if self._keep_loader():
             self._send_when_written |= then_send

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cards import add_review, all_cards, answer_without_memaid, set_options, study_date
-from planning import DEFAULTS, decision, mover, profile_for, propose
+from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
+from planning import DEFAULTS, decision, intervals, mover, profile_for, propose
 from systems import needs_node
 
 from memaid.collection.cards import read_scheduled_cards
@@ -20,12 +20,12 @@ from memaid.collection.reschedule import Scope
 from memaid.phones import export
 from memaid.phones.publishing import FILE_NAME, is_published, publish, withdraw
 from memaid.phones.status import answers_elsewhere
-from memaid.scheduler.grades import GOOD
+from memaid.scheduler.grades import EASY, GOOD
 from memaid.scheduler.history.days import DAY_MS, now_ms
 from memaid.scheduler.intervals.due_day import days_in
 from memaid.scheduler.intervals.tracker import CardTracker
 from memaid.scheduler.intervals.workload import Workload
-from memaid.scheduler.settings import NETWORKS, Settings
+from memaid.scheduler.settings import NETWORKS, Exam, Settings
 
 from harness.phone import PhoneCard, running_phone
 
@@ -64,6 +64,11 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
         {"deck": col.decks.id(deck), "date": str(TODAY + timedelta(days)), "retention": 0.96}
         for deck, days in (("Arithmetic", 40), ("Arithmetic::Products", 75))
     ]
+    exams += [
+        {"search": search, "date": str(TODAY + timedelta(days)), "retention": 0.97}
+        for search, days in (("tag:kidney", 30), ("tag:kidney or deck:Binary", 60))
+    ]
+    col.tags.bulk_add(sorted(col.find_notes(""))[::3], "kidney")
     settings = DEFAULTS.overridden(config | {"network": network, "exams": exams * bool(config)})
     set_options(col, "Binary", rev={"maxIvl": 90}, easyDaysPercentages=[1, 1, 0.5, 1, 1, 0, 1])
     set_options(col, "Arithmetic::Squares", new={"delays": [10, 2880]}, lapse={"delays": [1440]})
@@ -184,6 +189,72 @@ def test_an_old_state_makes_way_for_other_codes_data(col):
         phone.press(card, phone.show(card, now_ms()), GOOD)
         theirs = {"v": "v4.0", "s": 12.34, "d": 5.67}
         assert phone.data_left(replace(card, data=card.data | theirs), now_ms()) == [theirs] * 4
+
+
+def with_exams(*searches):
+    """The first in twelve days, and then one every ten."""
+    days = (TODAY + timedelta(12 + 10 * k) for k in range(len(searches)))
+    exams = (Exam(None, day, 0.99, search) for day, search in zip(days, searches, strict=True))
+    return Settings(exams=tuple(exams), desired_retention=0.7)  # so that Easy would pass it
+
+
+def tag(col, cards, name):
+    col.tags.bulk_add([col.get_card(card).nid for card in cards], name)
+
+
+def is_cut_for_an_exam(phone, card):
+    return phone.show(card, now_ms()).intervals[EASY] < 12
+
+
+@needs_node
+def test_a_search_exam_covers_cards_that_are_started_or_unsuspended_on_the_phone(col):
+    weak = ((1, 1), (1, 1), (1, 1), (2, 3))
+    suspended, untagged = (add_review(col, past=weak, interval=8) for _ in range(2))
+    new, untagged_new = (add_new(col) for _ in range(2))
+    tag(col, [suspended, new], "kidney")
+    col.sched.suspend_cards([suspended])
+    published(col, with_exams("tag:kidney"))
+    with running_phone(file_of(col)) as phone:
+        cards = (suspended, new, untagged, untagged_new)
+        cut = [is_cut_for_an_exam(phone, on_phone(col, card)) for card in cards]
+    assert cut == [True, True, False, False]
+
+
+@needs_node
+@pytest.mark.parametrize("first", ["deck", "search"])
+def test_the_earliest_exam_comes_first_whether_on_a_deck_or_a_search(col, first):
+    card = add_review(col, "Organs::Kidney", past=((1, 3), (5, 4), (30, 4)), interval=90)
+    exams = list(with_exams("front", "front").exams)
+    on_deck = int(first != "deck")
+    exams[on_deck] = replace(exams[on_deck], deck=col.decks.id("Organs"), search="")
+    published(col, settings := Settings(exams=tuple(exams)))
+    with running_phone(file_of(col)) as phone:
+        shown = phone.show(on_phone(col, card), now_ms())
+    assert shown.intervals[GOOD] == intervals(col, card, settings)[GOOD] < 12
+
+
+@needs_node
+def test_exams_with_more_cards_than_there_is_room_for_keep_the_earliest(demo_col, monkeypatch):
+    col = demo_col
+    published(col)
+    fixed = file_of(col).read_text("ascii").index(',"examCards"')
+    monkeypatch.setattr(export, "LARGEST_FILE", fixed + 3000)
+    early = add_new(col)
+    published(col, with_exams(f"cid:{early}", "deck:*"))
+    assert file_of(col).stat().st_size < fixed + 3100
+    with running_phone(file_of(col)) as phone:
+        assert is_cut_for_an_exam(phone, on_phone(col, early))
+
+
+@pytest.mark.parametrize("author", ["one", "two"])
+def test_a_card_that_joins_an_exam_changes_the_file_whoever_wrote_it(col, author):
+    card = add_review(col)
+    settings = with_exams("tag:kidney")
+    published(col, settings)
+    tag(col, [card], "liver")
+    assert not published(col, settings, author=author)[2]
+    tag(col, [card], "kidney")
+    assert published(col, settings, author=author)[2]
 
 
 def test_a_second_desktop_rewrites_the_file_only_when_it_knows_more(demo_col):
