@@ -56,11 +56,16 @@ def unreadable_settings(col: Collection) -> list[str]:
 
 
 def save_settings(
-    col: Collection, settings: Settings, defaults: Settings, *, shown: Settings | None = None
-) -> None:
+    col: Collection,
+    settings: Settings,
+    defaults: Settings,
+    *,
+    shown: Settings | None = None,
+    undoable: bool = False,
+) -> Entries:
     """Writes only what differs from those `shown`, which are by default the ones in force.
 
-    Raises `InputError` for invalid ones.
+    Returns the entries that changed. Raises `InputError` for invalid settings.
     """
     wanted = Settings().overridden(settings.to_config()).to_config()
     try:
@@ -80,8 +85,11 @@ def save_settings(
         changed[key] = value
         if value == usual[key]:
             del changed[key]
-    if changed != stored:
-        _write(col, with_edits(entries, changed, now_ms()))
+    if changed == stored:
+        return {}
+    edited = with_edits(entries, changed, now_ms())
+    _write(col, edited, undoable=undoable)
+    return {name: entry for name, entry in edited.items() if entry != entries.get(name)}
 
 
 def saved_entries(col: Collection) -> Entries:
@@ -130,15 +138,16 @@ def _stored_entries(col: Collection) -> Entries:
     return {}
 
 
-def _write(col: Collection, entries: Entries) -> None:
+def _write(col: Collection, entries: Entries, *, undoable: bool = False) -> None:
     latest = max((entry["at"] for entry in entries.values()), default=now_ms())
-    _update(col, _KEY, changed=as_config(entries), at=latest // 1000 + 1)
-    _update(col, _ENTRIES_KEY, entries=entries)
-
-
-def _update(col: Collection, key: str, **fields: object) -> None:
-    old = config_value(col, key)
-    col.set_config(key, (old if isinstance(old, dict) else {}) | {"version": _VERSION} | fields)
+    parts: dict[str, dict[str, object]] = {
+        _KEY: {"changed": as_config(entries), "at": latest // 1000 + 1},
+        _ENTRIES_KEY: {"entries": entries},
+    }
+    for key, fields in parts.items():
+        old = config_value(col, key)
+        value = (old if isinstance(old, dict) else {}) | {"version": _VERSION} | fields
+        col.set_config(key, value, undoable=undoable)
 
 
 def _applied(changed: Mapping[str, Any], defaults: Settings) -> Settings:

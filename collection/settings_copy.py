@@ -12,7 +12,7 @@ from typing import Any
 from anki.collection import Collection
 
 from .saved_settings import merge_into_settings, saved_entries, stamp_as_edited
-from .settings_entries import with_edits
+from .settings_entries import Entries, with_edits
 from .sql import database
 
 SettingsCopy = Mapping[str, Any]
@@ -36,6 +36,25 @@ def reconcile_settings(col: Collection, copy: SettingsCopy | None) -> SettingsCo
         elif not (has_new_schema and _awaits_full_sync(copy)):  # if so, a download gave that up
             merge_into_settings(col, copy["entries"])
     return now | {"entries": saved_entries(col)}
+
+
+def is_unsynced_since(col: Collection, copy: SettingsCopy) -> bool:
+    return all(copy[name] == stamp for name, stamp in _stamps(col).items())
+
+
+def copy_after_undo(col: Collection, copy: SettingsCopy, lasting: Entries) -> SettingsCopy:
+    """The copy to keep after any Undo or Redo. Raises `InputError` as `reconcile_settings` does.
+
+    A sync clears Anki's undo queue, so no other device has seen what was undone, and the copy can
+    simply forget it. Writing the collection instead would clear Redo.
+
+    Undo restores the settings whole, so it also takes any that were saved later without an undo
+    step. Those are `lasting`, and are put back.
+    """
+    if not is_unsynced_since(col, copy):
+        return copy  # what differs may be the sync's doing
+    merge_into_settings(col, lasting)
+    return {**copy, "entries": saved_entries(col)}
 
 
 def _stamps(col: Collection) -> dict[str, Any]:

@@ -166,6 +166,7 @@ class Hooks:
 
     def _before_sync(self) -> None:
         if session := self.session:
+            session.stored_settings.follow_undo()  # an add-on can undo without any hook
             session.phones.before_sync()
 
     def _before_deleting(self, _dialog: object, modules: Sequence[str]) -> None:
@@ -186,8 +187,11 @@ class Hooks:
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
         # Every change to a card but a flag rebuilds the queues.
         matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
+        is_edit = changes.note or changes.tag or changes.notetype or changes.card
         if matters and not isinstance(initiator, Reviewer):
             self._pass_on_operation()
+        elif not matters and is_edit and (session := self.session):
+            session.phones.after_editing()
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
         if new_state == "profileManager":

@@ -66,11 +66,17 @@ class Session:
             parent = self.mw.app.activeModalWidget() or self.mw
             show_message(parent, f"Nothing was saved. {error}")
             return False
-        self.learning.resume_training()
-        self.phones.export_now()
+        self.after_saving()
         return True
 
+    def after_saving(self) -> None:
+        """On the main thread, also once an operation that called `save_undoably` has ended."""
+        self.stored_settings.reconcile()
+        self.learning.resume_training()
+        self.phones.export_now()
+
     def after_operation(self) -> None:
+        self.stored_settings.follow_undo()
         self.learning.after_change(Change.OPERATION)
         self.phones.after_change()
 

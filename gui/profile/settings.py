@@ -12,7 +12,14 @@ from ...collection.saved_settings import (
     save_settings,
     unreadable_settings,
 )
-from ...collection.settings_copy import is_copy_of, reconcile_settings, take_in_older_copy
+from ...collection.settings_copy import (
+    copy_after_undo,
+    is_copy_of,
+    is_unsynced_since,
+    reconcile_settings,
+    take_in_older_copy,
+)
+from ...collection.settings_entries import Entries
 from ...scheduler.errors import InputError
 from ...scheduler.settings import Settings
 from ..shared.addon import Addon
@@ -27,6 +34,7 @@ class ProfileSettings:
         self._col = col
         self._preferences = preferences
         self._notices = notices
+        self._lasting: Entries = {}  # saved since the last sync, with no undo step
         try:
             in_anki = addon.mw.addonManager.addonMeta(addon.module).get("config", {})
             self.defaults = addon.config.read().overridden(in_anki)
@@ -53,14 +61,26 @@ class ProfileSettings:
         return None
 
     def save(self, settings: Settings, shown: Settings | None) -> None:
-        """Raises `InputError`, and then nothing is saved."""
+        """Raises `InputError`, and then nothing is saved. `Session.after_saving` must follow."""
         self.reconcile()
-        save_settings(self._col, settings, self.defaults, shown=shown)
-        self.reconcile()
+        self._lasting |= save_settings(self._col, settings, self.defaults, shown=shown)
+
+    def save_undoably(self, settings: Settings, shown: Settings | None) -> None:
+        """As `save`, for Anki's operation thread, within a custom undo step."""
+        save_settings(self._col, settings, self.defaults, shown=shown, undoable=True)
+
+    def follow_undo(self) -> None:
+        """Or the next sync would put back the settings that Undo took away."""
+        if copy := self._preferences.get("settings_copy"):
+            with suppress(InputError):  # `read` tells of it
+                copy = copy_after_undo(self._col, copy, self._lasting)
+                self._preferences.remember(settings_copy=copy)
 
     def reconcile(self) -> None:
         """Puts back whatever a sync has taken from the collection's config."""
         copy = self._preferences.get("settings_copy")
+        if copy and not is_unsynced_since(self._col, copy):
+            self._lasting = {}
         self._keep_first_retentions(is_replaced=bool(copy) and not is_copy_of(self._col, copy))
         with suppress(InputError):  # `read` tells of it
             take_in_older_copy(self._col, self._preferences.get("settings"))

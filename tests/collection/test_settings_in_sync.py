@@ -15,7 +15,7 @@ from planning import DEFAULTS, answer_with_memaid
 
 from memaid.collection.presets import find_first_retentions
 from memaid.collection.saved_settings import load_settings, save_settings
-from memaid.collection.settings_copy import reconcile_settings
+from memaid.collection.settings_copy import copy_after_undo, reconcile_settings
 from memaid.collection.settings_entries import merged, with_edits
 from memaid.scheduler.settings import MOST_EXAMS, Exam
 
@@ -23,6 +23,7 @@ from harness.sync_server import Device
 
 JUNE = Exam(1, date(2030, 6, 1), 0.95)
 JULY = Exam(1, date(2030, 7, 1), 0.95)
+KIDNEY = Exam(None, date(2030, 8, 1), 0.95, "tag:kidney", "Renal")
 
 
 def restore_package(package, database):
@@ -35,7 +36,10 @@ def restore_package(package, database):
 
 
 class Desktop(Device):
-    copy = None
+    def __init__(self, path, url):
+        super().__init__(path, url)
+        self.copy = None
+        self.lasting = {}
 
     @property
     def settings(self):
@@ -47,8 +51,25 @@ class Desktop(Device):
 
     def change(self, **changes):
         self.reconcile()
-        save_settings(self.col, replace(self.settings, **changes), DEFAULTS)
+        self.lasting |= save_settings(self.col, replace(self.settings, **changes), DEFAULTS)
         self.reconcile()
+
+    def apply(self, **changes):
+        step = self.col.add_custom_undo_entry("Plan")
+        save_settings(self.col, replace(self.settings, **changes), DEFAULTS, undoable=True)
+        self.col.merge_undo_entries(step)
+        self.reconcile()
+
+    def after_operation(self):
+        self.copy = copy_after_undo(self.col, self.copy, self.lasting)
+
+    def undo(self):
+        self.col.undo()
+        self.after_operation()
+
+    def redo(self):
+        self.col.redo()
+        self.after_operation()
 
     def sync(self):
         for _ in range(2):  # the second sends what was put back
@@ -106,6 +127,54 @@ def test_two_desktops_keep_each_others_changes(devices, order, studies_after_the
         devices[side].sync()
     both = replace(DEFAULTS, exams=(JUNE, JULY), excluded_decks=(5, 6), network="classic")
     assert first.settings == second.settings == replace(both, desired_retention=0.8)
+
+
+@pytest.mark.parametrize("is_redone", [False, True])
+@pytest.mark.parametrize("then", ["sync", "restart", "phone"])
+def test_undo_and_redo_of_settings_last_on_every_device(devices, is_redone, then):
+    first, _, phone = devices
+    first.change(exams=(JUNE,), minutes_per_day=30)
+    for device in devices:
+        device.sync()
+    before = first.settings
+    first.apply(exams=(KIDNEY,), minutes_per_day=20)
+    after = first.settings
+    assert after == replace(DEFAULTS, exams=(KIDNEY,), minutes_per_day=20)
+    first.undo()
+    assert first.settings == before
+    if is_redone:
+        first.redo()
+    study(phone if then == "phone" else first)  # the config comes from whichever was used last
+    phone.sync()
+    if then == "restart":  # Anki's sync at opening comes before MemAid has loaded
+        first.col.close()
+        first.col.reopen()
+    for device in devices * 2:
+        device.sync()
+    settings = [load_settings(device.col, DEFAULTS) for device in devices]
+    assert settings == [after if is_redone else before] * 3
+
+
+def test_undo_spares_settings_that_were_saved_later_with_no_undo_step(devices):
+    first, second, _ = devices
+    first.apply(exams=(KIDNEY,))
+    first.change(desired_retention=0.8)
+    first.undo()
+    first.sync()
+    second.sync()
+    assert first.settings == second.settings == replace(DEFAULTS, desired_retention=0.8)
+
+
+def test_what_a_sync_takes_away_is_not_taken_for_an_undo(devices):
+    desktop, _, phone = devices
+    desktop.apply(exams=(KIDNEY,))
+    study(phone)
+    phone.sync()
+    Device.sync(desktop)
+    assert not desktop.settings.exams
+    desktop.after_operation()
+    desktop.reconcile()
+    assert desktop.settings.exams == (KIDNEY,)
 
 
 def test_more_exams_together_than_are_allowed_stop_nothing_and_none_is_lost(devices):

@@ -72,6 +72,46 @@ def a_phone_brings_back_old_settings_and_the_loader(anki, url, phone_path):
     press_sync(anki)
     assert anki.col.get_config("cardStateCustomizer") == ""
     assert "does nothing" in media_file(anki).read_text("utf-8")
+    undo_takes_settings_back_for_good(anki, card)
+
+
+def save_undoably(anki, **changes):
+    from aqt.operations import CollectionOp
+
+    session = anki.session
+    shown = session.settings
+
+    def save(col):
+        step = col.add_custom_undo_entry("Settings")
+        session.stored_settings.save_undoably(shown.overridden(changes), shown)
+        return col.merge_undo_entries(step)
+
+    CollectionOp(anki.mw, save).success(lambda _: session.after_saving()).run_in_background()
+    anki.learnt()
+
+
+def undo_takes_settings_back_for_good(anki, card):
+    def follows(step, settings):
+        written = media_file(anki).read_bytes()
+        step()
+        anki.wait(lambda: media_file(anki).read_bytes() != written, "the file for phones", 30)
+        anki.learnt()
+        assert anki.session.settings == anki.session.learning.profile.model.settings == settings
+
+    change_settings(anki, phones=True)
+    anki.learnt()
+    before = anki.session.settings
+    changes = {"exams": [{"search": f"cid:{card}", "date": "2099-06-01", "retention": 0.95}]}
+    after = before.overridden(changes)
+    follows(lambda: save_undoably(anki, **changes), after)
+    follows(anki.mw.undo, before)
+    assert "exams" not in anki.mw.pm.profile["memaid"]["settings_copy"]["entries"]
+    follows(anki.mw.redo, after)
+    change_settings(anki, desired_retention=0.8)
+    anki.learnt()
+    follows(anki.mw.undo, kept := before.overridden({"desired_retention": 0.8}))
+    press_sync(anki)
+    assert anki.session.settings == kept
 
 
 def a_sync_that_fails_is_told_once(anki, url, stopped_url):
