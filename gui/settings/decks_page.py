@@ -54,8 +54,8 @@ class DecksPage(QWidget):
         column.addWidget(
             heading(
                 "History",
-                "Reset Network goes back to the shipped weights and learns again. Your log is "
-                "never changed.",
+                "Reset Network makes MemAid forget what it has learned about you, and learn it "
+                "again from your reviews. Your cards and review history do not change.",
             )
         )
         column.addLayout(row)

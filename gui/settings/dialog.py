@@ -14,15 +14,17 @@ from ...scheduler.settings import Settings
 from ..profile.session import Session
 from ..shared.widgets import parent_window, plain_label
 from ..shared.worker import LatestJob
-from .calendar_page import CalendarPage
 from .decks_page import DecksPage
+from .devices_page import DevicesPage
 from .grades_page import GradesPage
 from .interval_preview import IntervalPreview
 from .network_files import reset_network
+from .scrolling_page import ScrollingPage
 
+_MOST_OF_SCREEN = 0.95  # which leaves room for the title bar
 _Buttons = QDialogButtonBox.StandardButton
 # Each shows some settings and gives them back as config keys.
-_Page = GradesPage | CalendarPage | DecksPage
+_Page = GradesPage | DevicesPage | DecksPage
 
 
 class SettingsDialog(QDialog):
@@ -30,18 +32,17 @@ class SettingsDialog(QDialog):
         super().__init__(parent_window(session.mw))
         self.setWindowTitle("MemAid Settings")
         self.setModal(True)  # or closing that window would destroy this one
-        self.setMinimumWidth(600)
         self._session = session
         self._loading = True
         in_decks = retention_in_decks(session.col)
         self.preview = IntervalPreview(session, in_decks[0][1] if in_decks else None)
         self.grades = GradesPage(self.preview, in_decks, self._changed)
-        self.calendar = CalendarPage(self._changed)
+        self.devices = DevicesPage()
         self.decks = DecksPage(session.col, self._changed, self._reset_network)
-        self._pages: tuple[_Page, ...] = (self.grades, self.calendar, self.decks)
+        self._pages: tuple[_Page, ...] = (self.grades, self.devices, self.decks)
         self.tabs = QTabWidget()
         for page in self._pages:
-            self.tabs.addTab(page, page.title)
+            self.tabs.addTab(ScrollingPage(page), page.title)
         self.problem = plain_label()
         self.problem.setStyleSheet("font-weight: bold")
         self.buttons = QDialogButtonBox(_Buttons.Save | _Buttons.Cancel | _Buttons.RestoreDefaults)
@@ -65,10 +66,18 @@ class SettingsDialog(QDialog):
                 lambda profile, _: answers_elsewhere(
                     session.col, profile.follower.samples, since=since
                 ),
-                self.calendar.show_phone_status,
+                self.devices.show_phone_status,
                 cancel=self._status.start(),
             )
         self._changed()
+        self._fit_to_pages()
+
+    def _fit_to_pages(self) -> None:
+        """Left to itself, Qt gives a dialog at most two thirds of the screen's height."""
+        size = self.sizeHint()
+        if screen := self.screen():
+            size = size.boundedTo(screen.availableSize() * _MOST_OF_SCREEN)
+        self.resize(size)
 
     def _load(self, settings: Settings, pages: Sequence[_Page]) -> None:
         self._loading = True

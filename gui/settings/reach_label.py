@@ -25,7 +25,7 @@ class ReachLabel(QLabel):
         self.setWordWrap(True)
         self.setStyleSheet("font-weight: bold")
         # Room for its two lines, so that the dialog does not jump.
-        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
 
     def check(self, model: Model, retention: float, cancel: threading.Event) -> None:
         """By the report's forecast."""

@@ -54,7 +54,7 @@ def use_every_part_then_update(anki, addon):
     anki.mw.moveToState("deckBrowser")
 
     manager.configAction(FOLDER)()
-    (settings := anki.window("SettingsDialog")).calendar.phones.setChecked(True)
+    (settings := anki.window("SettingsDialog")).devices.phones.setChecked(True)
     click(settings, "Save")
     anki.wait(media_file(anki).exists, "the file for phones", 20)
     anki.learnt()

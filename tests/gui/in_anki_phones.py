@@ -46,7 +46,7 @@ def phone_status(anki):
     anki.menu("Settings")
     dialog = anki.window("SettingsDialog")
     anki.learnt()
-    text = dialog.calendar.phone_status.text()
+    text = dialog.devices.phone_status.text()
     dialog.reject()
     return text
 
@@ -58,7 +58,7 @@ def switch_on(anki, url):
     connect(anki, url)
     before = all_cards(anki.col)
     anki.menu("Settings")
-    (dialog := anki.window("SettingsDialog")).calendar.phones.setChecked(True)
+    (dialog := anki.window("SettingsDialog")).devices.phones.setChecked(True)
     click(dialog, "Save")
     sync(anki)
     assert all_cards(anki.col) == before
@@ -151,6 +151,21 @@ def scheduling_states_of(anki):
     return anki.col._backend.get_scheduling_states(anki.mw.reviewer.card.id)
 
 
+def a_tag_reaches_the_file(anki, card):
+    from aqt.operations.tag import add_tags_to_notes
+
+    exam = {"search": "tag:kidney", "date": "2099-06-01", "retention": 0.95}
+    anki.mw.moveToState("deckBrowser")
+    change_settings(anki, exams=anki.session.settings.overridden({"exams": [exam]}).exams)
+    anki.wait(lambda: not anki.session.phones._timer.isActive(), "the last refresh")
+    anki.learnt()
+    before = hash_of(media_file(anki))
+    notes = [anki.col.get_card(card).nid]
+    tagging = add_tags_to_notes(parent=anki.mw, note_ids=notes, space_separated_tags="kidney")
+    tagging.run_in_background()
+    anki.wait(lambda: hash_of(media_file(anki)) != before, "the exam's new card", 30)
+
+
 def the_offer_the_closing_sync_and_the_ways_out(anki, url, phone_path):
     from aqt import addons, gui_hooks
 
@@ -189,6 +204,7 @@ def the_offer_the_closing_sync_and_the_ways_out(anki, url, phone_path):
     anki.study("Default")
     press(anki, 3)
     anki.wait(lambda: hash_of(media_file(anki)) != before, "the refresh in the background")
+    a_tag_reaches_the_file(anki, cards[3])
 
     change_settings(anki, enabled=False)
     assert installed() == (False, False)

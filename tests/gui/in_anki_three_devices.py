@@ -5,12 +5,22 @@ only writes that can collide are MemAid's.
 """
 
 import random
+from datetime import timedelta
 from pathlib import Path
 
-from cards import STEADY, add_review, all_cards, answer_without_memaid, drop_queue, log_ids
+from cards import (
+    STEADY,
+    add_review,
+    all_cards,
+    answer_without_memaid,
+    drop_queue,
+    log_ids,
+    study_date,
+)
 from in_anki_files import switch_profile
 from in_anki_lifecycle import press_sync
 from in_anki_phones import connect, media_file
+from in_anki_settings_kept import save_undoably
 from in_anki_windows import click
 
 from harness.sync_server import Device
@@ -131,19 +141,13 @@ def restore_defaults(dialog, dice):
 
 
 @setting
-def days_off(dialog, dice):
-    dialog.calendar.first.setDate(dialog.calendar.first.date().addDays(dice.randint(1, 20)))
-    dialog.calendar.add.click()
-
-
-@setting
 def phones(dialog, _dice):
-    dialog.calendar.phones.toggle()
+    dialog.devices.phones.toggle()
 
 
 @setting
 def reschedule_after_sync(dialog, _dice):
-    dialog.calendar.after_sync.toggle()
+    dialog.devices.after_sync.toggle()
 
 
 @setting
@@ -161,6 +165,38 @@ def ignore_history(dialog, _dice):
 @setting
 def reset_network(dialog, _dice):
     dialog.decks.reset.click()
+
+
+def planned(run, **changes):
+    run.saving(lambda: save_undoably(run.anki, **changes))
+
+
+def listed(run, key):
+    return run.anki.session.settings.to_config()[key]
+
+
+def some_day(run):
+    return str(study_date() + timedelta(run.dice.randint(1, 40)))
+
+
+def days_off(run):
+    if (off := [some_day(run)] * 2) not in listed(run, "days_off"):
+        planned(run, days_off=[*listed(run, "days_off"), off])
+
+
+def minutes(run):
+    planned(run, minutes_per_day=run.dice.randint(10, 60))
+
+
+def minutes_and_undo(run):
+    save_undoably(run.anki, minutes_per_day=5)
+    run.anki.mw.undo()
+
+
+def add_search_exam(run):
+    search = f"deck:{run.dice.choice(DECKS)} front"
+    exam = {"search": search, "name": "Finals", "date": some_day(run), "retention": 0.95}
+    planned(run, exams=[*listed(run, "exams"), exam])
 
 
 def opened(run, menu, window):
@@ -271,6 +307,7 @@ def check_database(run):
 EVENTS = [
     *(switch, network, retention, grades, factors, restore_defaults, days_off, days_off),
     *(phones, phones, reschedule_after_sync, leave_a_deck, ignore_history, reset_network),
+    *(minutes, minutes_and_undo, add_search_exam),
     *(reschedule, postpone, advance, advance_and_undo, add_exam, add_exam, remove_exam),
     *(hand_back_a_deck, hand_back_all, study_extra, study_extra),
     *(report, export_and_import, check_database, study, study, study),

@@ -3,10 +3,10 @@
 import csv
 import json
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
-from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options
+from cards import add_review, all_cards, answer_without_memaid, log_ids, set_options, study_date
 from in_anki_reviewer import change_settings, press, shown_days, stored_ids
 from in_anki_scope_box import enter, the_box
 
@@ -64,9 +64,6 @@ def settings_dialog(anki):
     grades.buttons[1].setCurrentIndex(2)
     grades.factors[5].setValue(1.5)
     assert grades.users[3].text() == "no button"
-    dialog.calendar.first.setDate(QDate.currentDate().addDays(2))
-    dialog.calendar.last.setDate(QDate.currentDate().addDays(300))
-    dialog.calendar.add.click()
     dialog.decks.decks.findItems("Binary", Qt.MatchFlag.MatchExactly)[0].setCheckState(
         Qt.CheckState.Checked
     )
@@ -79,6 +76,8 @@ def settings_dialog(anki):
         (anki.col.decks.id("Binary"),),
         date(2020, 1, 31),
     )
+    off = study_date() + timedelta(2), study_date() + timedelta(300)
+    change_settings(anki, days_off=(off,))
     anki.learnt()
     anki.study("Arithmetic")
     assert not 2 <= press(anki, 3).ivl <= 300
@@ -90,30 +89,52 @@ def settings_dialog(anki):
     dialog.reject()
 
 
-def settings_keep_what_was_entered(anki):
-    from aqt.qt import QDate
+def assert_shown_whole(anki, dialog):
+    """At its default size no tab scrolls, and at no size is an explanation cut off."""
+    from aqt.qt import QLabel
 
+    for is_small in (False, True):
+        if is_small:
+            dialog.resize(dialog.minimumSizeHint())
+        for tab in range(dialog.tabs.count()):
+            dialog.tabs.setCurrentIndex(tab)
+            anki.pause(0.05)
+            page = dialog.tabs.currentWidget()
+            labels = [label for label in page.findChildren(QLabel) if label.wordWrap()]
+            assert [it.text() for it in labels if it.height() < it.heightForWidth(it.width())] == []
+            assert page.widget().width() <= page.viewport().width()
+            assert is_small or not page.verticalScrollBar().isVisible()
+
+
+def settings_keep_what_was_entered(anki):
     def dialog():
         anki.menu("Settings")
         return anki.window("SettingsDialog")
 
     anki.learnt()
     factors, decks = (0.4, 0.555, 0.7, 0.85, 1.0, 1.2), (404, anki.col.decks.id("Off"))
-    change_settings(anki, grade_factors=factors, excluded_decks=decks)
+    plan = {
+        "days_off": [["2099-08-01", "2099-08-14"]],
+        "exams": [{"search": "tag:kidney", "date": "2099-06-01", "retention": 0.95}],
+        "minutes_per_day": 20,
+    }
+    before = replace(anki.session.settings, grade_factors=factors, excluded_decks=decks)
+    anki.session.save(before := before.overridden(plan))
     it = dialog()
-    it.calendar.first.stepUp()
-    assert it.calendar.ranges.count() == 1
-    click(it, "Remove")
-    it.calendar.first.setDate(QDate(2099, 8, 1))
-    it.calendar.last.setDate(QDate(2099, 8, 14))
+    it.devices.after_sync.setChecked(True)
     click(it, "Save")
-    saved = anki.session.settings
-    assert saved.days_off == ((date(2099, 8, 1), date(2099, 8, 14)),)
-    assert (saved.grade_factors, saved.excluded_decks) == (factors, decks)
+    assert anki.session.settings == replace(before, reschedule_after_sync=True)
 
     click(it := dialog(), "Restore Defaults")
     click(it, "Save")
-    assert anki.session.settings == replace(saved, grade_factors=(0.4, 0.55, 0.7, 0.85, 1.0, 1.2))
+    usual = replace(before, grade_factors=(0.4, 0.55, 0.7, 0.85, 1.0, 1.2))
+    assert anki.session.settings == replace(usual, reschedule_after_sync=True)
+    it = dialog()
+    for tab in range(it.tabs.count()):
+        it.tabs.setCurrentIndex(tab)
+        click(it, "Restore Defaults")
+    click(it, "Save")
+    assert anki.session.settings == replace(usual, excluded_decks=())
 
     def preview():
         anki.learnt()
@@ -128,6 +149,7 @@ def settings_keep_what_was_entered(anki):
     it = dialog()
     assert (it.grades.retention.value(), it.grades.retention.isEnabled()) == (97, False)
     assert "97% for “Exam”, 90% for “Off”" in it.grades.retention_source.text()
+    assert_shown_whole(anki, it)
     assert preview() == demanding
     click(it, "Save")
     assert anki.session.settings.desired_retention == 0.9
