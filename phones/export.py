@@ -60,6 +60,7 @@ def phone_file(
     *,
     decks: Mapping[str, tuple[int, Preset]],
     today: int,
+    reviews_a_day: float | None = None,
     progress: Progress = no_progress,
 ) -> str:
     """`cards` and `decks`, by name, are those that MemAid schedules.
@@ -89,6 +90,7 @@ def phone_file(
         "daysOff": sorted(day for day in due_day.days_in(settings.days_off) if day >= today),
         "exams": [(exam.date.toordinal(), exam.retention) for exam in settings.exams],
         "trends": [overall for overall, _ in trends],
+        "budget": reviews_a_day and {"reviews": reviews_a_day, "load": _load(cards, today)},
         "loads": [_load(cards[cards.preset == preset], today) for preset in presets],
         "decks": [
             [

@@ -16,6 +16,7 @@ from anki.collection import Collection
 from ..collection.cards import read_scheduled_cards
 from ..collection.custom_scheduling import has_loader, set_loader
 from ..collection.presets import scheduled_decks
+from ..collection.study_time import reviews_a_day
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.files import write_atomically
 from ..scheduler.history.answers import History
@@ -58,7 +59,15 @@ def publish(
     found = _HEADER.match(old)
     if found and _is_anothers_and_no_older(found[1], header, col.mod):
         return False
-    body = phone_file(model, history, cards, decks=decks, today=today, progress=progress)
+    body = phone_file(
+        model,
+        history,
+        cards,
+        decks=decks,
+        today=today,
+        reviews_a_day=reviews_a_day(col, model.settings),
+        progress=progress,
+    )
     if found and old[found.end() :] == body:
         return False
     progress(1.0)

@@ -5,7 +5,7 @@
 function memaidScheduler(file) {
   "use strict";
   const { ceil, exp, floor, log, log1p, max, min, round, tanh } = Math;
-  const { choice, encoding, layer, marker } = file;
+  const { budget, choice, encoding, layer, marker } = file;
   const rule = memaidRule(file.rule, file.grading);
   const BUTTONS = ["again", "hard", "good", "easy"];
   const LOWEST_PASS = 3;
@@ -148,6 +148,13 @@ function memaidScheduler(file) {
 
   // The choice of day. It knows no siblings, and the load only as it was at the export.
 
+  function fuzzRange(interval) {
+    const inBands = choice.fuzz_bands.reduce((sum, [a, b, part]) => sum + part * max(min(interval, b) - a, 0), 1);
+    const spread = interval < choice.fuzz_bands[0][0] ? 0 : inBands;
+    return [round(interval - spread), round(interval + spread)];
+  }
+
+  /** Null if the minutes have no room for an exam's cut. */
   function chooseDays(buttons, { deck, apart, today, seed }) {
     const capacity = (days) => deck.easyDays[mod(today + days - 1, 7)] || choice.least_capacity;
     function noise(day) {
@@ -156,9 +163,7 @@ function memaidScheduler(file) {
     }
 
     function free({ days: interval, uncut }, soft, hard) {
-      const inBands = choice.fuzz_bands.reduce((sum, [a, b, part]) => sum + part * max(min(interval, b) - a, 0), 1);
-      const spread = interval < choice.fuzz_bands[0][0] ? 0 : inBands;
-      const span = uncut ? soft : [round(interval - spread), round(interval + spread)];
+      const span = uncut ? soft : fuzzRange(interval);
       const [low, high] = span.map((n) => clip(clip(n, ...soft), ...hard));
       function scan(from, to, by, off = daysOff) {
         const found = [];
@@ -180,15 +185,36 @@ function memaidScheduler(file) {
       return scan(low, high, 1, new Set());
     }
 
+    const isOpen = (n) => capacity(n) > choice.least_capacity && !daysOff.has(today + n);
+    const dueIn = (loads, n) => loads[today + n - file.day] ?? 0;
+    const most = (isCut) => (budget ? budget.reviews * (isCut ? choice.exam_fill : 1) : Infinity);
+
+    function withRoom(days, isCut, soft, hard) {
+      const notFull = (some) => some.filter((n) => dueIn(budget.load, n) < most(isCut) * capacity(n));
+      function open(from, to, by, count) {
+        const found = [];
+        for (let n = from; (to - n) * by >= 0 && found.length < count; n += by) if (isOpen(n)) found.push(n);
+        return found;
+      }
+      const [low, high] = [min(...days), max(...days)];
+      if (notFull(days).length) return notFull(days);
+      if (isCut) return notFull(open(low - 1, max(floor(high / 2), hard[0]), -1, Infinity)).slice(0, 1);
+      const earlier = open(low - 1, max(soft[0], hard[0]), -1, days.length + 1);
+      return notFull([...earlier.reverse(), ...open(high + 1, min(soft[1], hard[1]), 1, days.length + 1)]);
+    }
+
     const windows = [];
     for (const button of [GOOD, EASY, HARD, AGAIN]) {
       let { shortest, longest } = buttons[button];
       const isCut = buttons[button].uncut;
       const neighbour = button < GOOD ? button + 1 : button - 1;
-      if (isCut && button !== GOOD && buttons[neighbour].uncut) {
+      const isAtMaximum = !isCut && buttons[button].days >= deck.maximum;
+      const sharesMaximum = isAtMaximum && button > GOOD && buttons[neighbour].days >= deck.maximum;
+      if (sharesMaximum || (isCut && button !== GOOD && buttons[neighbour].uncut)) {
         windows[button] = windows[neighbour];
         continue;
       }
+      if (isAtMaximum) shortest = min(shortest, fuzzRange(deck.maximum)[0]);
       const ratio = isCut ? 1 : (1 + file.rule.least_gap) ** apart;
       let inOrder = [1, isCut ? longest : deck.maximum];
       if (button > GOOD) {
@@ -200,17 +226,40 @@ function memaidScheduler(file) {
         longest = clip(floor(right / ratio), 1, longest);
         inOrder = [1, min(inOrder[1], right)];
       }
-      const days = free(buttons[button], [min(shortest, longest), longest], inOrder);
-      const usable = days.filter((n) => capacity(n) > choice.least_capacity);
-      windows[button] = usable.length ? usable : days;
+      const soft = [min(shortest, longest), longest];
+      const days = free(buttons[button], soft, inOrder);
+      windows[button] = days.some(isOpen) ? days.filter(isOpen) : days;
+      const roomy = budget ? withRoom(windows[button], isCut, soft, inOrder) : windows[button];
+      if (roomy.length) windows[button] = roomy;
+      else if (isCut) return null;
     }
-    return windows.map((days, button) => {
-      const start = floor(noise(0) * (max(days.length - choice.most_candidates, 0) + 1));
-      const load = (n) => (file.loads[deck.load][today + n - file.day] ?? 0) * (n / buttons[button].days) ** choice.load_power;
+
+    const loads = budget && min(...deck.easyDays) === 1 ? budget.load : file.loads[deck.load];
+
+    function leastBusy(days, interval) {
+      const load = (n) => dueIn(loads, n) * (n / interval) ** choice.load_power;
       const busy = (n) => (load(n) + choice.empty_day + noise(today + n)) / capacity(n);
-      return days.slice(start, start + choice.most_candidates).reduce((best, n) => (busy(n) < busy(best) ? n : best));
+      return days.reduce((best, n) => (busy(n) < busy(best) ? n : best));
+    }
+
+    // A phone cannot count its own answers, so they would all take the same lightest day.
+    function drawnByRoom(days, isCut) {
+      const busy = days.map((n) => dueIn(loads, n) / capacity(n));
+      const level = min(max(...busy) + busy.reduce((a, b) => a + b) / days.length + 1, most(isCut));
+      const room = days.map((n, k) => capacity(n) * max(level - busy[k], choice.empty_day));
+      let drawn = noise(1) * room.reduce((a, b) => a + b);
+      return days.find((_, k) => (drawn -= room[k]) < 0) ?? days[0];
+    }
+
+    return windows.map((window, button) => {
+      const start = floor(noise(0) * (max(window.length - choice.most_candidates, 0) + 1));
+      const days = window.slice(start, start + choice.most_candidates);
+      const isCut = buttons[button].uncut;
+      return budget || isCut ? drawnByRoom(days, isCut) : leastBusy(days, buttons[button].days);
     });
   }
+
+  const withoutCut = (button) => (button.uncut ? { days: button.uncut, shortest: button.uncut, longest: button.uncut } : button);
 
   // Anki's side.
 
@@ -267,7 +316,10 @@ function memaidScheduler(file) {
       (sofar, [day, wanted]) => rule.beforeExam(sofar, curves, { remaining: day - today, wanted, seed }),
       whole.buttons,
     );
-    const days = chooseDays(buttons, { deck, apart: whole.apart, today, seed });
+    const occasion = { deck, apart: whole.apart, today, seed };
+    const forExams = chooseDays(buttons, occasion);
+    const given = forExams ? buttons : buttons.map(withoutCut);
+    const days = forExams ?? chooseDays(given, occasion);
 
     const wasCut = card.inReview && stored[marker.uncut_key]?.[1] === card.interval;
     const wasBroughtForward = card.first && card.inReview && card.interval > current.review.scheduledDays;
@@ -276,7 +328,7 @@ function memaidScheduler(file) {
       const next = normalOf(states[name]);
       const inReview = Number(Boolean(next.review));
       const memory = answers[button].memory;
-      const uncut = buttons[button].uncut ?? 0;
+      const uncut = given[button].uncut ?? 0;
       const interval = inReview ? max(days[button], uncut) : card.interval;
       const after = { ...counted(card, file.grading.grades[button]), day: today, inReview, interval, memory };
       const data = withoutState(customData[name]);

@@ -10,13 +10,22 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
-from planning import DEFAULTS, decision, intervals, mover, profile_for, propose
+from planning import (
+    DEFAULTS,
+    EVERYTHING,
+    apply_plan,
+    bring_forward,
+    decision,
+    in_days,
+    intervals,
+    profile_for,
+    propose,
+    with_config,
+)
 from systems import needs_node
 
 from memaid.collection.cards import read_scheduled_cards
 from memaid.collection.custom_scheduling import has_loader, set_loader
-from memaid.collection.moving import move_cards
-from memaid.collection.reschedule import Scope
 from memaid.phones import export
 from memaid.phones.publishing import FILE_NAME, is_published, publish, withdraw
 from memaid.phones.status import answers_elsewhere
@@ -98,7 +107,11 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
                     for a, b in zip(shown.intervals, ours.days[0], strict=True)
                 ]
                 (buttons,) = ours.buttons(np.array([day]), cards[which])
-                if shown.intervals == buttons.days and max(buttons.days) < 300:
+                if (
+                    shown.intervals == buttons.days
+                    and max(buttons.days) < 300
+                    and not any(buttons.uncut)
+                ):
                     chosen = workload.calendar(which[0]).choose_for_buttons(buttons)
                     same_day += [a == b for a, b in zip(shown.days, chosen, strict=True) if a]
                 seen[card.kind] += 1
@@ -108,6 +121,35 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
     assert np.mean(close) >= 0.99
     assert len(same_day) > 500
     assert np.mean(same_day) >= 0.99
+
+
+@needs_node
+def test_its_answers_spread_over_the_days_that_the_plan_has_room_on(col):
+    shaky = ((1, 1), (3, 3), (8, 1), (9, 3))
+    cards = [on_phone(col, add_review(col, "Course", shaky)) for _ in range(80)]
+    exams = [{"deck": col.decks.id("Course"), "date": in_days(20), "retention": 0.99}]
+
+    def good_days(full, minutes):
+        for days in full:
+            for _ in range(12):  # a minute's worth
+                add_review(col, past=None, interval=days, elapsed=0)
+        published(col, settings := with_config(exams=exams, minutes_per_day=minutes))
+        with running_phone(file_of(col)) as phone:
+            shown = [phone.show(card, now_ms()) for card in cards]
+        assert all(it.days[1:] == sorted(it.days[1:]) for it in shown)
+        load = Counter(it.days[GOOD] for it in shown)
+        assert decision(col, cards[0].id, settings).days[GOOD] in load
+        return load, "memE" in shown[0].data[GOOD]
+
+    load, is_cut = good_days([], None)
+    assert is_cut
+    assert set(load) == set(range(13, 20))
+    assert max(load.values()) < 22
+    assert set(good_days([13, 14, 19], 1)[0]) == {15, 16, 17, 18}
+    assert set(good_days([12, 15, 16, 17, 18], 1)[0]) == {11}
+    load, is_cut = good_days([9, 10, 11], 1)
+    assert min(load) >= 20
+    assert not is_cut
 
 
 @needs_node
@@ -147,8 +189,8 @@ def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
     profile = profile_for(col, strict)
     assert answers_elsewhere(col, profile.follower.samples, since=0) == (1, 0)
     assert decision(col, card.id, strict).notes[0].earlier_pace == shown.data[GOOD]["memP"][1] < 100
-    assert not len(propose(col, profile, strict, Scope()).moves(1))
-    assert move_cards(col, propose(col, profile, Settings(desired_retention=0.7), Scope()), 1).moved
+    assert not len(propose(col, strict, EVERYTHING).moving)
+    assert apply_plan(col, Settings(desired_retention=0.7), EVERYTHING)
     assert on_phone(col, card.id).data == shown.data[GOOD]
 
 
@@ -308,7 +350,7 @@ def test_switching_off_leaves_a_file_that_does_nothing_and_switching_on_replaces
 @needs_node
 def test_a_card_with_no_log_earns_nothing_there_by_being_brought_forward(col):
     moved, left = (add_review(col, past=None, interval=200, elapsed=20) for _ in range(2))
-    move_cards(col, mover(col).advance(1), 1)
+    bring_forward(col, col.find_cards("prop:due>0"))
     published(col)
     with running_phone(file_of(col)) as phone:
         shown, twins = (phone.show(on_phone(col, card), now_ms()) for card in (moved, left))
