@@ -7,40 +7,23 @@ from typing import Any
 
 from anki.collection import OpChanges
 from aqt import gui_hooks
-from aqt.browser.browser import Browser
-from aqt.qt import QMenu, qconnect
+from aqt.qt import qconnect
 from aqt.reviewer import Reviewer
 from aqt.webview import WebContent
 
 from ..learning.changes import Change
 from .browser import column
 from .browser.search import BrowserSearch
+from .menus import COMMANDS, Menus
 from .pages.hooks import PageHooks
-from .plan.commands import MOVES
-from .plan.reschedule import start_reschedule
-from .plan.study_extra import start_study_extra
 from .profile.conflicts import mention_rivals
 from .profile.session import Session
 from .profile.syncing import after_sync
 from .profile.welcome import Welcome
-from .report.card_window import CardWindow
-from .report.window import ReportWindow
 from .reviewer.buttons import ReviewerHooks
-from .settings import network_files
-from .settings.dialog import SettingsDialog
 from .shared.addon import Addon
 from .shared.notices import show_message
 
-_COMMANDS: dict[str, Callable[[Session], object]] = {
-    "Report": lambda session: session.show_window(ReportWindow),
-    "Settings": lambda session: session.show_window(SettingsDialog),
-    "Study Extra": start_study_extra,
-    **MOVES,
-    "Export Network": network_files.export_network,
-    "Import Network": network_files.import_network,
-    "Export Samples": network_files.export_samples,
-}
-_WHY = "MemAid: Why This Interval?"
 _SILENCE_PHONE_SCRIPT = "globalThis.memaidPhone = () => {};"
 _UPGRADE = (
     "This collection still uses Anki's old v1 scheduler. Press Update on the deck list, "
@@ -60,7 +43,8 @@ class Hooks:
         self.reviewer = reviewer = ReviewerHooks(lambda: self.session)
         self._welcome: Welcome | None = None
         self._search = search = BrowserSearch(addon, lambda: self.session)
-        pages = PageHooks(lambda: self.session, self.run)
+        self._pages = pages = PageHooks(lambda: self.session, self.run)
+        menus = Menus(addon, self._open, reviewer)
         filters: list[tuple[Any, Callable[..., Any]]] = [
             (gui_hooks.card_will_show, reviewer.before_labels),
             (gui_hooks.webview_did_receive_js_message, reviewer.after_custom_scheduling),
@@ -80,16 +64,18 @@ class Hooks:
             (gui_hooks.operation_did_execute, self._after_operation),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
-            (gui_hooks.reviewer_will_show_context_menu, self._add_to_reviewer),
+            (gui_hooks.reviewer_will_show_context_menu, menus.add_to_reviewer),
             (gui_hooks.browser_did_fetch_columns, column.add_column),
             (gui_hooks.browser_did_fetch_row, column.row_filler(lambda: self.session)),
-            (gui_hooks.browser_menus_did_init, self._add_to_browser),
+            (gui_hooks.browser_menus_did_init, menus.add_to_browser),
             (gui_hooks.browser_menus_did_init, search.warm_up),  # before its first search
             (gui_hooks.browser_will_search, search.before_search),
             (gui_hooks.browser_did_search, search.after_search),
             (gui_hooks.webview_did_inject_style_into_page, pages.after_loading),
             (gui_hooks.deck_options_did_load, pages.after_loading_options),
             (gui_hooks.overview_will_render_content, pages.before_overview),
+            (gui_hooks.deck_browser_will_render_content, pages.before_deck_list),
+            (gui_hooks.deck_browser_will_show_options_menu, menus.add_to_deck),
         ]
         for hook, callback in filters:
             hook.append(addon.guarded(callback, is_filter=True))
@@ -106,7 +92,7 @@ class Hooks:
 
     def run(self, command: str) -> None:
         if session := self._open():
-            _COMMANDS[command](session)
+            COMMANDS[command](session)
         elif not self._addon.is_installed:
             show_message(self._mw, "MemAid has been deleted. Restart Anki to remove its menu.")
         elif self._mw.col:
@@ -133,6 +119,7 @@ class Hooks:
                 self._mw.web.eval(_SILENCE_PHONE_SCRIPT)
             mention_rivals(session)
             after_sync(session)  # one may have run before MemAid loaded, or as Anki last closed
+            self._pages.add_to_deck_list(session)
         return self._session
 
     def _open_when_free(self) -> None:
@@ -145,6 +132,7 @@ class Hooks:
         self._session = None
         welcome = self._welcome
         self._welcome = None
+        self._pages.forget_session()
         if welcome:
             welcome.close()
         if session:
@@ -194,6 +182,8 @@ class Hooks:
             session.phones.after_editing()
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
+        if new_state != "deckBrowser":
+            self._pages.after_deck_list()
         if new_state == "profileManager":
             self._close()
         elif new_state == "review" != old_state and (session := self._open()):
@@ -201,25 +191,3 @@ class Hooks:
             session.learning.after_change(Change.ANSWERS)  # an add-on can answer without any hook
         elif old_state == "review":
             self._end_batch()
-
-    def _add_to_reviewer(self, reviewer: Reviewer, menu: QMenu) -> None:
-        if card := reviewer.card:
-            self._add_action(menu, _WHY, lambda session: self._explain(session, [card.id]))
-
-    def _add_to_browser(self, browser: Browser) -> None:
-        def reschedule(session: Session) -> None:
-            if cards := browser.selected_cards():
-                start_reschedule(session, cards)
-
-        menu = browser.form.menu_Cards  # the table's context menu repeats it
-        menu.addSeparator()
-        self._add_action(menu, _WHY, lambda it: self._explain(it, browser.selected_cards()))
-        self._add_action(menu, "MemAid: Reschedule", reschedule)
-
-    def _add_action(self, menu: QMenu, text: str, action: Callable[[Session], object]) -> None:
-        run = self._addon.guarded(lambda: (session := self._open()) and action(session))
-        menu.addAction(text, lambda: run())
-
-    def _explain(self, session: Session, cards: Sequence[int]) -> None:
-        if cards:
-            session.show_window(CardWindow).explain(cards[0], self.reviewer.shown_for(cards[0]))

@@ -22,14 +22,10 @@ if TYPE_CHECKING:
 
 _LONGEST_WAIT = 5  # seconds; unpacking numpy at the very first start can take longer
 _MENU = (
+    "Plan",
+    "Study Extra",
     "Report",
     "Settings",
-    "Study Extra",
-    "",
-    "Reschedule",
-    "Postpone",
-    "Advance",
-    "Exams",
     "Hand Back to Anki",
     "",
     "Export Network",

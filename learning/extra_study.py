@@ -9,13 +9,13 @@ from anki.collection import Collection
 
 from ..collection.cards import read_scheduled_cards
 from ..collection.extra_deck import in_other_filtered_decks
+from ..collection.memaids_dates import is_dated_by_hand
 from ..collection.searches import Scope
 from ..collection.study_time import answer_times, notes_answered_today
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.history.answer_times import AnswerTimes
 from ..scheduler.history.cards import Cards
 from ..scheduler.history.log import Snapshot
-from ..scheduler.history.manual_rows import dated_by_hand
 from ..scheduler.model import Model
 from ..scheduler.table import Bools, Floats, Ints, Table, find, pick
 from .recall_cache import Recalls
@@ -69,7 +69,6 @@ class ExtraStudy:
         is_free = ~(cards.is_new | cards.suspended | cards.buried) & (last < today)
         is_free &= ~np.isin(cards.note, notes_answered_today(col))
         is_free &= ~np.isin(cards.id, in_other_filtered_decks(col))
-        by_hand = dated_by_hand(snapshot.past, cards.id, unmoved.due, snapshot.rollover_hour)
         return cls(
             cards=cards,
             today=today,
@@ -78,7 +77,7 @@ class ExtraStudy:
             chance=np.where(known, pick(recalls.chance, rows), cards.retention),
             last_answered=last,
             is_free=is_free,
-            is_dated_by_hand=by_hand,
+            is_dated_by_hand=is_dated_by_hand(cards, snapshot) & (unmoved.due >= today),
         )
 
     @property

@@ -59,6 +59,11 @@ def _deciding_limit(decision: Decision) -> str | None:
     days = decision.intervals.days[0, GOOD]
     had = int(state.interval[0])
     if uncut := decision.intervals.uncut[0, GOOD]:
+        if not decision.notes[GOOD].uncut:
+            return (
+                "It would come back before an exam, but those days are already full, and your "
+                f"minutes come first. So it keeps its own {in_days(uncut)}."
+            )
         return (
             f"It comes back before an exam. With its own {in_days(uncut)}, your chance of recall "
             "on the day of the exam would fall short of your aim."
@@ -247,7 +252,8 @@ def _choice_of_day(decision: Decision, working: Working | None) -> str:
         return ""
     earliest, latest = fuzz_range(days)
     if not earliest <= chosen <= latest:
-        return f"Your days off then move it from {days:,} to {in_days(chosen)}."
+        cause = "Full days or days off" if decision.has_minutes else "Your days off"
+        return f"{cause} then move it from {days:,} to {in_days(chosen)}."
     if working is not None and _side(days, working) != _side(chosen, working):
         return f"Evening out your load then moves it from {days:,} to {in_days(chosen)}."
     return ""

@@ -97,11 +97,12 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
     if given is None:
         today = plan.minutes[0] + preview.situation.seconds_studied / 60
         usual = minutes(plan.minutes[coming].sum() / max(len(studied), 1))
+        most = minutes(plan.minutes[coming].max())
         return [
             verdict(f"With no limit, today takes {minutes(today)}."),
             paragraph(
-                f"The next {WEEKS_AHEAD} weeks take {usual} a day, and {minutes(plan.minutes[coming].max())} "
-                "at most. To keep every day within a limit, give your minutes a day."
+                f"The next {WEEKS_AHEAD} weeks take {usual} a day, and {most} at most. "
+                "To keep every day within a limit, give your minutes a day."
             ),
         ]
     if plan.caught_up is None:

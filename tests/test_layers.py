@@ -23,6 +23,7 @@ LAYERS = [
 GUI_GROUPS = [
     ["gui.startup"],
     ["gui.hooks"],
+    ["gui.menus"],
     ["gui.reviewer", "gui.browser", "gui.settings", "gui.plan", "gui.report", "gui.pages"],
     ["gui.profile"],
     ["gui.shared"],

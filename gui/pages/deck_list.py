@@ -38,18 +38,31 @@ class DeckListLine:
         if (stamp := (session.col.mod, today)) != self._made_at:
             self._line = self._line._replace(needs_mending=False)
             self._update(stamp)
-        return f'<p id="{_ID}" style="{QUIET}">{self._content()}</p>'
+        return self._paragraph()
+
+    def show(self) -> None:
+        """In a deck list that is already drawn."""
+        if html := self.html():
+            self._put(html)
 
     def stop(self) -> None:
         """The reviewer needs the time more."""
         self._job.cancel()
 
-    def _content(self) -> str:
+    def _paragraph(self) -> str:
         links = [link("memaid:plan")]
         if self._line.needs_mending:
             links.insert(0, f"<b>{link('memaid:mend')}</b>")
         sentences = (f"<span>{escape(sentence)}</span>" for sentence in self._line.sentences)
-        return "&ensp;".join([" ".join(sentences), *links])
+        content = "&ensp;".join([" ".join(sentences), *links])
+        return f'<p id="{_ID}" style="{QUIET}">{content}</p>'
+
+    def _put(self, html: str) -> None:
+        self.session.mw.web.eval(
+            f"document.getElementById('{_ID}')?.remove();"
+            "document.getElementById('studiedToday')"
+            f"?.insertAdjacentHTML('afterend', {json.dumps(html)});"
+        )
 
     def _update(self, stamp: tuple[int, int]) -> None:
         session = self.session
@@ -63,9 +76,6 @@ class DeckListLine:
             self._line = line
             self._made_at = stamp
             if session.mw.state == "deckBrowser":
-                content = json.dumps(self._content())
-                session.mw.web.eval(
-                    f"document.querySelectorAll('#{_ID}').forEach(it => it.innerHTML = {content})"
-                )
+                self._put(self._paragraph())
 
         session.learning.run(work_out, show, cancel=cancel)

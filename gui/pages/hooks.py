@@ -42,9 +42,17 @@ class PageHooks:
 
     def before_deck_list(self, _list: DeckBrowser, content: DeckBrowserContent) -> None:
         if session := self._current():
-            if not (self._line and self._line.session is session):
-                self._line = DeckListLine(session)
-            content.stats += self._line.html()
+            content.stats += self._line_of(session).html()
+
+    def add_to_deck_list(self, session: Session) -> None:
+        """Anki may have drawn it before MemAid had loaded."""
+        if session.mw.state == "deckBrowser":
+            self._line_of(session).show()
+
+    def _line_of(self, session: Session) -> DeckListLine:
+        if not (self._line and self._line.session is session):
+            self._line = DeckListLine(session)
+        return self._line
 
     def after_deck_list(self) -> None:
         if self._line:

@@ -1,1 +1,1 @@
-"""The dialogs that move cards or choose them for study."""
+"""Plan, Study Extra and Hand Back."""

@@ -1,4 +1,4 @@
-"""The deck list's one click: plans again with the saved minutes, exams and days off, and applies."""
+"""The deck list's one click: plans again with the saved settings, and applies that."""
 
 from __future__ import annotations
 

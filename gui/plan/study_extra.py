@@ -74,7 +74,7 @@ class ExtraDialog(QDialog):
         self._lay_out(buttons)
         confirm.setDefault(True)
 
-        qconnect(self.scope.editTextChanged, self._wait)
+        qconnect(self.scope.typing, self._wait)
         qconnect(self.scope.changed, self._choose)
         qconnect(self.lighten.toggled, self._choose)
         qconnect(self.minutes.valueChanged, self._describe)

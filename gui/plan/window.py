@@ -101,6 +101,8 @@ class PlanWindow(QDialog):
         if session.mw.state == "overview":
             self.show_deck(session.col.decks.get_current_id())
         qconnect(self.controls.changed, self._replan)
+        for box in (self.controls.scope, self.controls.exams.cards):
+            qconnect(box.typing, lambda: self.confirm.setEnabled(False))
         qconnect(buttons.accepted, self._apply)
         qconnect(buttons.rejected, self.reject)
         qconnect(self.finished, self._let_go)
@@ -244,9 +246,13 @@ class PlanWindow(QDialog):
         self.confirm.setEnabled(False)
         mw = self._session.mw
 
+        def replan() -> None:
+            if self.isVisible():
+                self._replan()
+
         def done(_changes: OpChanges) -> None:
             # After Anki's hook for the operation, which tells MemAid of the change.
-            mw.progress.single_shot(0, lambda: self.isVisible() and self._replan(), False)
+            mw.progress.single_shot(0, replan, False)
 
         CollectionOp(self, operation).success(done).run_in_background()
 

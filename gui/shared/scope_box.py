@@ -34,6 +34,7 @@ class ScopeBox(QComboBox):
     with tens of thousands of tags."""
 
     changed = pyqtSignal()  # after a pick, or a pause in typing; not after `set_scope`
+    typing = pyqtSignal()  # at once, and `changed` will follow
 
     def __init__(self, col: Collection, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -72,6 +73,7 @@ class ScopeBox(QComboBox):
         qconnect(self._pause.timeout, self.changed.emit)
         qconnect(self._line.textChanged, self._after_editing)
         qconnect(self._line.textEdited, self._suggest)
+        qconnect(self._line.textEdited, lambda _: self.typing.emit())
         qconnect(self._completer.activated, self._pick)
 
     def scope(self) -> Scope:

@@ -1,4 +1,4 @@
-"""What each coming exam asks for: the cards that would fall short on the day, and when they come."""
+"""What each coming exam asks for: the cards that would fall short, and when they come."""
 
 from __future__ import annotations
 

@@ -207,7 +207,8 @@ class _Filling:
             return used
 
         def within_quota(taken: Bools) -> Bools:
-            return taken & (is_forced | ~is_reduced | (used_before(taken & is_reduced) < quota))
+            fits: Bools = is_forced | ~is_reduced | (used_before(taken & is_reduced) < quota)
+            return taken & fits
 
         if is_held[is_allowed].all() and capacity.is_limited:
             last_start += max(_LEEWAY * capacity.a_day, situation.times.failed / 2) * is_all

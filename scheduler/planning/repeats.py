@@ -1,7 +1,7 @@
 """What follows a review: the later reviews that it leads to, and the recall along the way.
 
-Simulating every card for every plan would be slow, and chance would decide the plan. So a few of the
-person's cards of each kind are simulated once, passed and failed, and stand for all of that kind.
+Simulating every card for every plan would be slow, and chance would decide the plan. So a few of
+the person's cards of each kind are simulated once, passed and failed, and stand for their kind.
 """
 
 from __future__ import annotations

@@ -93,7 +93,7 @@ class Situation:
 
     @cached_property
     def risk(self) -> Floats:
-        """A review restores any card about equally, so the one that would fade furthest gains most."""
+        """A review restores any card about equally, so the one that fades furthest gains most."""
         each = np.arange(len(self.cards))
         return 1 - self.pasts.recall_on(self.model.predictor, each, self.usual_day + _AT_RISK_OVER)
 

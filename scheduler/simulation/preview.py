@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..grades import GOOD
-from ..history.card_state import CardState
+from ..history.card_state import CardState, Day
 from ..history.cards import Cards
 from ..history.reading import NO_HISTORY
 from ..intervals.intervals import Intervals
@@ -17,10 +17,10 @@ from .simulator import Simulator
 
 
 class _AlwaysGood:
-    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
+    def press(self, cards: Ints, day: Day, is_new: Bools) -> Ints:
         return np.full(len(cards), GOOD)
 
-    def answer(self, cards: Ints, day: int, button: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints) -> None:
         """This student never forgets."""
 
 
@@ -33,7 +33,7 @@ def good_run(
     shown: list[Intervals] = []
 
     class Watched(CardTracker):
-        def intervals(self, which: Ints, day: int, pressed: Ints | None = None) -> Intervals:
+        def intervals(self, which: Ints, day: Day, pressed: Ints | None = None) -> Intervals:
             shown.append(super().intervals(which, day))
             return shown[-1]
 

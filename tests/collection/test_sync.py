@@ -10,11 +10,10 @@ from pathlib import Path
 
 import pytest
 from cards import add_review, all_cards, answer_without_memaid, filtered_deck, log_ids
-from planning import DEFAULTS, answer_with_memaid, profile_for, propose
+from planning import DEFAULTS, EVERYTHING, answer_with_memaid, apply_plan, planner, profile_for
 
 from memaid.collection.extra_deck import fill_extra_deck
 from memaid.collection.moving import move_cards
-from memaid.collection.reschedule import Scope
 from memaid.collection.yielding_writes import (
     EARLIER_FILTERED_DECK,
     FILTERED_DECK,
@@ -25,7 +24,7 @@ from memaid.scheduler.files import unfinished_path
 
 from harness.sync_server import USERS, Device, running_server
 
-AFTER_SYNC = Scope(answered_elsewhere_since=int(time.time() * 1000), not_yet_due=True)
+INSTALLED_AT = int(time.time() * 1000)
 
 
 @pytest.fixture
@@ -49,7 +48,7 @@ def pairs(col, tmp_path):
 
 
 def correct(col, settings=DEFAULTS):
-    return move_cards(col, propose(col, profile_for(col, settings), settings, AFTER_SYNC), 1).moved
+    return move_cards(col, planner(col, settings).after_sync(INSTALLED_AT)).moved
 
 
 @pytest.mark.parametrize("seed", [0, 1])
@@ -125,8 +124,7 @@ os._exit(9)  # like a kill, it closes nothing
 
 
 def move_all(col):
-    proposal = propose(col, profile_for(col), DEFAULTS, Scope())
-    assert move_cards(col, proposal, 7).moved == 12
+    assert apply_plan(col, reschedule=EVERYTHING) == 12
 
 
 @pytest.mark.parametrize("first_to_sync", ["desktop", "phone"])
@@ -237,7 +235,7 @@ def test_an_old_write_loses_to_an_edit_that_another_desktop_has_moved_since(
             filtered_deck(col, FILTERED_DECK, "")
         else:
             strict = DEFAULTS.overridden({"desired_retention": 0.99})
-            assert move_cards(col, propose(col, profile_for(col), strict, Scope()), 7).moved == 12
+            assert apply_plan(col, strict, EVERYTHING) == 12
 
     write_all(stale.col)
     answer_without_memaid(phone.col, answered, 3)
@@ -254,10 +252,9 @@ def test_an_old_write_loses_to_an_edit_that_another_desktop_has_moved_since(
 
 def test_two_desktops_that_both_move_cards_end_up_agreeing(pairs):
     random.seed(0)
-    for device, retention in zip(pairs[0], (0.97, 0.99), strict=True):
+    for device, retention in zip(pairs[0], (0.8, 0.99), strict=True):
         settings = DEFAULTS.overridden({"desired_retention": retention})
-        proposal = propose(device.col, profile_for(device.col), settings, Scope())
-        move_cards(device.col, proposal, round(1000 * (1 - retention)))
+        apply_plan(device.col, settings, EVERYTHING)
     first, second = pairs[0]
     assert all_cards(first.col) != all_cards(second.col)
     for device in (first, second, first):

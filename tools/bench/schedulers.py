@@ -13,6 +13,7 @@ from memaid.learning.held_samples import HeldSamples
 from memaid.learning.online import OnlineScheduler
 from memaid.learning.trainer import Trainer
 from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
+from memaid.scheduler.history.card_state import Day
 from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
 from memaid.scheduler.history.days import DAY_MS
 from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snapshot
@@ -29,8 +30,8 @@ class LearningScheduler(Scheduler, Protocol):
     def learn(self, day: int) -> None: ...
 
 
-def _noon(day: int) -> int:
-    return int(datetime.fromordinal(day).timestamp() * 1000) + DAY_MS // 2
+def _noon(day: Day) -> int:
+    return int(datetime.fromordinal(int(day)).timestamp() * 1000) + DAY_MS // 2
 
 
 class MemAid:
@@ -43,10 +44,10 @@ class MemAid:
     def learn(self, day: int) -> None:
         self.online.trainer.train(self.online.samples)
 
-    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+    def intervals(self, cards: Ints, day: Day, pressed: Ints) -> Intervals:
         return self.online.intervals(cards, _noon(day), pressed)
 
-    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
         self.online.answer(cards, _noon(day), button, given, np.zeros(len(cards)))
 
 
@@ -79,11 +80,11 @@ class FsrsScheduler:
             self._model = Fsrs(optimise_on(history, 0), len(self._last_day))
             self._model.follow(history)
 
-    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+    def intervals(self, cards: Ints, day: Day, pressed: Ints) -> Intervals:
         days = self._model.intervals(cards, day - self._last_day[cards], self._retention)
         return Intervals.exactly(np.maximum.accumulate(days, axis=1))
 
-    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
         self._model.answer(cards, day - self._last_day[cards], button)
         ids = _noon(day) + self._rows + np.arange(len(cards))
         zero = 0 * cards
@@ -105,7 +106,7 @@ class Sm2:
     def learn(self, day: int) -> None:
         """SM-2 learns nothing."""
 
-    def intervals(self, cards: Ints, day: int, pressed: Ints) -> Intervals:
+    def intervals(self, cards: Ints, day: Day, pressed: Ints) -> Intervals:
         old = self._interval[cards]
         ease = self._ease[cards]
         late = np.maximum(day - self._last_day[cards] - old, 0)
@@ -116,7 +117,7 @@ class Sm2:
         shortest = np.outer(old, [0, 1, 1, 1]) + 1
         return Intervals.exactly(days.clip(1, LONGEST_INTERVAL).astype(np.int64), shortest)
 
-    def answer(self, cards: Ints, day: int, button: Ints, given: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
         change = np.array([-0.2, -0.15, 0, 0.15])[button] * (self._interval[cards] > 0)
         self._ease[cards] = np.maximum(self._ease[cards] + change, 1.3)
         self._interval[cards] = given

@@ -9,15 +9,13 @@ import numpy as np
 
 from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
 from memaid.scheduler.grades import AGAIN
+from memaid.scheduler.history.card_state import Day
 from memaid.scheduler.simulation.simulator import draw_buttons
 from memaid.scheduler.table import Bools, Floats, Ints
 
 # The shares of Hard, Good and Easy among passes.
 HABITS = {"two buttons": (0, 1, 0), "mixed": (0.22, 0.63, 0.15), "mostly Easy": (0.05, 0.2, 0.75)}
 KNOWN_AT_FIRST_SIGHT = 0.7
-
-
-Day = Ints | int  # one for all the cards, or one for each
 
 
 class Memory(Protocol):
@@ -144,10 +142,10 @@ class HabitualStudent:
         self._passes = HABITS[habit]
         self._random = random
 
-    def press(self, cards: Ints, day: int, is_new: Bools) -> Ints:
+    def press(self, cards: Ints, day: Day, is_new: Bools) -> Ints:
         chance = np.where(is_new, KNOWN_AT_FIRST_SIGHT, self.memory.recall(cards, day))
         passing = 1 + draw_buttons(np.tile(self._passes, (len(cards), 1)), self._random)
         return np.where(self._random.random(len(cards)) < chance, passing, AGAIN)
 
-    def answer(self, cards: Ints, day: int, button: Ints) -> None:
+    def answer(self, cards: Ints, day: Day, button: Ints) -> None:
         self.memory.answer(cards, day, button)

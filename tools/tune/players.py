@@ -7,7 +7,7 @@ from copy import deepcopy
 import numpy as np
 
 from memaid.scheduler.evaluation.fsrs import Fsrs
-from memaid.scheduler.history.card_state import CardState
+from memaid.scheduler.history.card_state import CardState, Day
 from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
 from memaid.scheduler.history.trends import Trends
 from memaid.scheduler.intervals.calibrated_policy import CalibratedPolicy
@@ -15,8 +15,6 @@ from memaid.scheduler.networks.calibrated.network import Calibrated
 from memaid.scheduler.networks.network import Memory
 from memaid.scheduler.settings import Settings
 from memaid.scheduler.table import Floats, Ints
-
-from bench.students import Day
 
 _GRADES = np.array(Settings().button_grades)
 
