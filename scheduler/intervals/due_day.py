@@ -42,8 +42,8 @@ class DayChoice:
     noise: tuple[int, int, int] = (2654435761, 40503, 1_000_003)  # two multipliers and a prime
     most_candidates: int = 14  # in a row, out of a wide fuzz range
     # With minutes set, an exam's cut takes a day only up to this share of them. The rest is for
-    # the cards that are forgotten in the days before it.
-    exam_fill: float = 0.85
+    # the short intervals given between now and then. Tuned with tools/bench/plan.py.
+    exam_fill: float = 0.75
 
 
 CHOICE = DayChoice()

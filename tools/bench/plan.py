@@ -1,6 +1,6 @@
 """Plan in simulation: two overlapping exams and a backlog, beside FSRS with its retention raised.
 
-A student starts ten cards a day for 200 days under each scheduler, and then takes two weeks off.
+A student starts new cards for 200 days under each scheduler, and then takes two weeks off.
 Each exam covers two fifths of the cards, drawn at random as a tag would, and they share half of
 those. A review takes 8 seconds, and a lapse with its step 24.
 """
@@ -38,8 +38,6 @@ from bench.schedulers import FIRST_DAY, FsrsScheduler, LearningScheduler, MemAid
 from bench.students import ActRMemory, FsrsMemory, HabitualStudent, Memory, UnevenMemory
 
 DAYS = 200
-NEW_A_DAY = 10
-CARDS = DAYS * NEW_A_DAY
 TODAY = FIRST_DAY + DAYS + 14
 MODELS: dict[str, Callable[[int, np.random.Generator], Any]] = {
     "FSRS-6": FsrsMemory,
@@ -79,16 +77,16 @@ class Course:
 
     @classmethod
     def studied(
-        cls, memory: Memory, create: Callable[[Cards], LearningScheduler], seed: int
+        cls, memory: Memory, create: Callable[[Cards], LearningScheduler], count: int, seed: int
     ) -> Course:
         random = np.random.default_rng(seed)
-        fifth = random.permutation(CARDS) % 5
-        cards = Cards.unseen(np.arange(CARDS), 0.9)
+        fifth = random.permutation(count) % 5
+        cards = Cards.unseen(np.arange(count), 0.9)
         course = cls(HabitualStudent(memory, "mixed", random), create(cards), cards)
         simulator = course.simulator(FIRST_DAY)
-        for offset in range(DAYS):
+        for offset, new in enumerate(np.array_split(np.arange(count), DAYS)):
             course.scheduler.learn(FIRST_DAY + offset)
-            simulator.study(FIRST_DAY + offset, np.arange(NEW_A_DAY) + offset * NEW_A_DAY)
+            simulator.study(FIRST_DAY + offset, new)
         exams = np.array([0b01, 0b11, 0b10, 0, 0])[fifth]
         course.cards = replace(
             cards, is_new=~cards.is_new, in_review=cards.is_new, due=simulator.due, exams=exams
@@ -131,15 +129,15 @@ class Course:
             pasts=Pasts.replayed(cards, history, model, today),
             history_of=lambda _: history,
             snapshot=Snapshot(EMPTY_LOG, _NOTHING, _NOTHING, 0),
-            is_ours=np.ones(CARDS, bool),
-            is_dated_by_hand=np.zeros(CARDS, bool),
+            is_ours=np.ones(len(cards), bool),
+            is_dated_by_hand=np.zeros(len(cards), bool),
             times=AnswerTimes(_PASSED, _FAILED, _FAILED, usual, is_assumed=False),
         )
 
     def wishes(self, minutes: float) -> Wishes:
         exams = tuple(Exam(0, date.fromordinal(TODAY + wait), _WANTED) for wait in _EXAM_DAYS)
         settings = Settings(exams=exams, minutes_per_day=minutes)
-        return Wishes(settings, self.cards.exams, np.zeros(CARDS, bool))
+        return Wishes(settings, self.cards.exams, np.zeros(len(self.cards), bool))
 
     def apply(self, made: Plan) -> None:
         self.cards = replace(self.cards, due=made.due, delay=made.delay)
@@ -194,15 +192,16 @@ def with_fsrs(course: Course, retention: float) -> tuple[float, float]:
     return float(np.mean(recalls)), seconds
 
 
-def figures(model: str, seed: int) -> list[Figures]:
+def figures(count: int, model: str, seed: int) -> list[Figures]:
     def memory() -> Memory:
-        made: Memory = MODELS[model](CARDS, np.random.default_rng(seed))
+        made: Memory = MODELS[model](count, np.random.default_rng(seed))
         return made
 
-    ours = Course.studied(memory(), partial(MemAid, settings=Settings()), seed)
+    ours = Course.studied(memory(), partial(MemAid, settings=Settings()), count, seed)
     own = memory()
     truth = own.model.w.tolist() if type(own) is FsrsMemory else None
-    theirs = Course.studied(own, partial(FsrsScheduler, retention=0.9, true_parameters=truth), seed)
+    peer = partial(FsrsScheduler, retention=0.9, true_parameters=truth)
+    theirs = Course.studied(own, peer, count, seed)
     recalls, times = np.transpose(sorted(with_fsrs(theirs, it) for it in _FSRS_RETENTIONS))
     advised = minutes_needed(ours.situation(TODAY), ours.wishes(1)) or 0
     rows = []
@@ -216,12 +215,15 @@ def figures(model: str, seed: int) -> list[Figures]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
-    seeds = parser.parse_args().seeds
+    parser.add_argument("--seeds", type=int, nargs="+", default=[2, 3, 4])  # tuned on 0, 1
+    parser.add_argument("--cards", type=int, default=10_000)
+    arguments = parser.parse_args()
+    seeds = arguments.seeds
+    cases = zip(*itertools.product(MODELS, seeds), strict=True)
     os.environ["TZ"] = "UTC"
     time.tzset()
     with ProcessPoolExecutor() as pool:
-        results = list(pool.map(figures, *zip(*itertools.product(MODELS, seeds), strict=True)))
+        results = list(pool.map(partial(figures, arguments.cards), *cases))
     print("| Memory | Case | Minutes | Mends | Fullest day | Promised | Reached | Time ÷ FSRS |")
     print("|---" * 8 + "|")
     by_model: Ints = np.reshape(results, (len(MODELS), len(seeds), -1, len(Figures._fields)))
@@ -232,7 +234,8 @@ def main() -> None:
             mends = f"{mean.clicks:.1f}" if mending else "never"
             print(
                 f"| {model} | {name} | {mean.minutes:.0f} | {mends} | {worst.fullest_day:.2f} | "
-                f"{mean.promised:.1%} | {mean.recall:.1%} | {mean.against_fsrs:.2f} |"
+                f"{mean.promised:.1%} | {mean.recall:.1%} | {mean.against_fsrs:.2f} "
+                f"({worst.against_fsrs:.2f}) |"
             )
 
 
