@@ -111,7 +111,7 @@ class Planner:
         wishes = self.wishes(situation.model.settings, Rescheduling(Scope(), since))
         wishes = replace(wishes, rescheduled=wishes.rescheduled & (cards.due > situation.today))
         due = rescheduled_only(situation, wishes, progress)
-        return Proposal(cards, situation.pasts, due, 0 * due)
+        return Proposal(cards, situation.pasts, due, cards.delay * (due == cards.due))
 
     def _chosen(self, rescheduling: Rescheduling | None) -> Bools:
         cards = self.situation.cards

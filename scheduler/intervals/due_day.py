@@ -43,7 +43,7 @@ class DayChoice:
     most_candidates: int = 14  # in a row, out of a wide fuzz range
     # With minutes set, an exam's cut takes a day only up to this share of them. The rest is for
     # the short intervals given between now and then. Tuned with tools/bench/plan.py.
-    exam_fill: float = 0.75
+    exam_fill: float = 0.65
 
 
 CHOICE = DayChoice()

@@ -207,6 +207,9 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
     served = (filled.served_on >= 0) | (claims.end == NO_LIMIT) & (filled.waits[claims.card] < 0)
     start[claims.card[served]] = claims.start[served]
     delay = (waits - np.maximum(start, np.minimum(claimants.windows.nearest, waits))).clip(0)
+    # A card that was put off no longer is, if Reschedule finds that it belongs on that day.
+    noted = situation.cards.delay
+    staying = np.where(claimants.windows.is_rescheduled, np.minimum(delay, noted), noted)
 
     for_exams = np.zeros(len(waits), bool)
     for needs in claimants.needs:
@@ -216,7 +219,7 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
     work = filled.work + their_work
     return Plan(
         due=np.where(moves, situation.today + waits, situation.cards.due),
-        delay=np.where(moves, delay, situation.cards.delay),
+        delay=np.where(moves, delay, staying),
         starts=np.where(for_exams, filled.waits, -1),
         reviews=work[REVIEWS],
         new_cards=filled.new_cards + new_cards,

@@ -26,4 +26,6 @@ class Proposal:
 
     @property
     def written(self) -> Ints:
-        return self.moving if self.handed_back is None else np.flatnonzero(self.handed_back)
+        if self.handed_back is not None:
+            return np.flatnonzero(self.handed_back)
+        return np.flatnonzero((self.due != self.cards.due) | (self.delay != self.cards.delay))

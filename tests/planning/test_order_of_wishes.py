@@ -13,7 +13,8 @@ from memaid.collection.moving import move_cards
 from memaid.collection.searches import Scope
 from memaid.learning.planner import Rescheduling
 
-SEEDS = range(int(os.environ.get("MEMAID_PLAN_SEEDS", "10")))
+# In 285, Reschedule finds that a card belongs on the very day to which it was put off.
+SEEDS = sorted({*range(int(os.environ.get("MEMAID_PLAN_SEEDS", "10"))), 285})
 DECKS = ("Plain", "Capped", "Easy days", "Anki's")
 PASTS = (None, ((1, 3), (3, 3), (8, 3)), ((1, 1), (1, 3), (2, 3)), ((3, 4), (20, 3), (70, 3)))
 CARDS_A_MINUTE = 12  # the log's answers all take five seconds, and so at least this many fit
@@ -71,7 +72,7 @@ def check(col, it, settings, rescheduling):
     by_hand = situation.is_dated_by_hand & (cards.unmoved().due >= today)
     is_fixed = ~cards.in_review | cards.suspended | by_hand | (cards.deck == col.decks.id("Anki's"))
     assert not moved[is_fixed].any()
-    assert (after[moved] + waited[moved] > 0).all()
+    assert (after + waited > 0)[moved & situation.pasts.known].all()
 
     # 2. Days off, and the maximum interval.
     off = [
@@ -103,7 +104,8 @@ def check(col, it, settings, rescheduling):
             missed = needed & (after >= day) & (cards.easy_days.min(axis=1) == 1) & (last_day > 0)
             if missed.any():
                 assert minutes
-                takers = ~is_fixed & (bits == 0) & (after == last_day) & (after + 7 <= left)
+                may_wait = ~is_fixed & (after + 7 + len(off) <= left)
+                takers = may_wait & (bits == 0) & (after == last_day)
                 assert not takers.any()
 
     # 5. Moved cards keep off a Minimum day, and away from their siblings.

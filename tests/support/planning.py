@@ -71,7 +71,8 @@ def bring_forward(col, cards, settings=DEFAULTS):
     """To today, as an exam may."""
     situation = planner(col, settings).situation
     due = np.where(np.isin(situation.cards.id, cards), situation.today, situation.cards.due)
-    return move_cards(col, Proposal(situation.cards, situation.pasts, due, 0 * due)).moved
+    delay = situation.cards.delay * (due == situation.cards.due)
+    return move_cards(col, Proposal(situation.cards, situation.pasts, due, delay)).moved
 
 
 def way_back(col, trial, settings=DEFAULTS, deck=None, period=1):

@@ -215,7 +215,7 @@ def figures(count: int, model: str, seed: int) -> list[Figures]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[2, 3, 4])  # tuned on 0, 1
+    parser.add_argument("--seeds", type=int, nargs="+", default=[5, 6, 7])  # tuned on 0-4
     parser.add_argument("--cards", type=int, default=10_000)
     arguments = parser.parse_args()
     seeds = arguments.seeds
