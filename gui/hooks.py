@@ -75,6 +75,7 @@ class Hooks:
             (gui_hooks.deck_options_did_load, pages.after_loading_options),
             (gui_hooks.overview_will_render_content, pages.before_overview),
             (gui_hooks.deck_browser_will_render_content, pages.before_deck_list),
+            (gui_hooks.focus_did_change, lambda _new, _old: pages.catch_up()),
             (gui_hooks.deck_browser_will_show_options_menu, menus.add_to_deck),
         ]
         for hook, callback in filters:
@@ -113,6 +114,7 @@ class Hooks:
             session.learning.after_learning += [
                 self._welcome.after_learning,
                 self._search.after_learning,
+                self._pages.after_change,  # learning follows each change of settings
             ]
             self.reviewer.pass_over(self._mw.reviewer.card)
             if self._mw.reviewer.card:  # its page was drawn without MemAid
@@ -180,6 +182,9 @@ class Hooks:
             self._pass_on_operation()
         elif not matters and is_edit and (session := self.session):
             session.phones.after_editing()
+            self._pages.after_change()
+        if changes.config and not changes.study_queues and self._mw.state == "overview":
+            self._mw.overview.refresh()  # for its line on an exam
 
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
         if new_state != "deckBrowser":

@@ -25,6 +25,7 @@ class DeckListLine:
         self._job = LatestJob()
         self._line = PlanLine([], needs_mending=False)
         self._made_at: tuple[int, int] | None = None
+        self._asked_at: tuple[int, int] | None = None
 
     def html(self) -> str:
         session = self.session
@@ -33,21 +34,23 @@ class DeckListLine:
         has_exams = any(coming_exams(settings, today))
         if not (settings.enabled and (settings.minutes_per_day or has_exams)):
             self.stop()
+            self._made_at = None
             self._line = PlanLine([], needs_mending=False)
             return ""
-        if (stamp := (session.col.mod, today)) != self._made_at:
+        if (stamp := (session.col.mod, today)) not in (self._made_at, self._asked_at):
+            self._asked_at = stamp
             self._line = self._line._replace(needs_mending=False)
             self._update(stamp)
         return self._paragraph()
 
     def show(self) -> None:
         """In a deck list that is already drawn."""
-        if html := self.html():
-            self._put(html)
+        self._put(self.html())
 
     def stop(self) -> None:
         """The reviewer needs the time more."""
         self._job.cancel()
+        self._asked_at = None
 
     def _paragraph(self) -> str:
         links = [link("memaid:plan")]

@@ -21,6 +21,7 @@ class PageHooks:
         self._current = current
         self._run = run
         self._line: DeckListLine | None = None
+        self._is_outdated = False
 
     def after_loading(self, web: AnkiWebView) -> None:
         """Card Info and the congratulations have no hook of their own."""
@@ -48,6 +49,25 @@ class PageHooks:
         """Anki may have drawn it before MemAid had loaded."""
         if session.mw.state == "deckBrowser":
             self._line_of(session).show()
+
+    def after_change(self) -> None:
+        """Anki redraws for neither tags nor MemAid's settings."""
+        self._is_outdated = True
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Only once the main window is in front, so that typing in an editor plans nothing."""
+        session = self._current()
+        if not (self._is_outdated and session and session.mw.isActiveWindow()):
+            return
+        self._is_outdated = False
+
+        def redraw() -> None:
+            if session.is_current:
+                self.add_to_deck_list(session)
+
+        if session.mw.state == "deckBrowser":
+            session.mw.progress.single_shot(0, session.addon.guarded(redraw))  # after any sync
 
     def _line_of(self, session: Session) -> DeckListLine:
         if not (self._line and self._line.session is session):

@@ -59,9 +59,12 @@ class PreviewPane(QWidget):
             lambda profile, model: job(profile, model, progress), done, self.refuse, cancel=cancel
         )
 
-    def refuse(self, error: Exception) -> None:
+    def cancel(self) -> None:
         self._job.cancel()
         self._bar.hide()
+
+    def refuse(self, error: Exception) -> None:
+        self.cancel()
         if isinstance(error, InputError):
             self.web.show_blocks("", [verdict(str(error))])
         else:

@@ -102,7 +102,7 @@ class PlanWindow(QDialog):
             self.show_deck(session.col.decks.get_current_id())
         qconnect(self.controls.changed, self._replan)
         for box in (self.controls.scope, self.controls.exams.cards):
-            qconnect(box.typing, lambda: self.confirm.setEnabled(False))
+            qconnect(box.typing, self._outdate)
         qconnect(buttons.accepted, self._apply)
         qconnect(buttons.rejected, self.reject)
         qconnect(self.finished, self._let_go)
@@ -138,9 +138,13 @@ class PlanWindow(QDialog):
         self._reading = None
         self.shown = None
 
-    def _replan(self) -> None:
+    def _outdate(self) -> None:
+        self._pane.cancel()
         self.shown = None
         self.confirm.setEnabled(False)
+
+    def _replan(self) -> None:
+        self._outdate()
         try:
             settings = self.controls.settings()
         except InputError as error:
@@ -242,8 +246,7 @@ class PlanWindow(QDialog):
 
     def _change(self, operation: Callable[[Collection], OpChanges]) -> None:
         """At once, and as an undo step of its own."""
-        self.shown = None
-        self.confirm.setEnabled(False)
+        self._outdate()
         mw = self._session.mw
 
         def replan() -> None:

@@ -211,7 +211,7 @@ def deck_options(anki, deck):
 
 
 def overview(anki, deck):
-    col, web, ran = anki.col, anki.mw.web, []
+    col, web = anki.col, anki.mw.web
 
     def line(shown, *, expected=True):
         anki.focus()
@@ -223,22 +223,19 @@ def overview(anki, deck):
         return text_in(anki, web, "memaid-line")
 
     def follow_link():
-        ran.clear()
         anki.js(web, "document.querySelector('#memaid-line a').click()")
-        return anki.wait(lambda: ran, "the command", 20)
+        anki.window("PlanWindow").reject()
 
     def set_overdue(count):
         col.db.execute("update cards set due = ? where queue = 2", col.sched.today + 30)
         some = f"select id from cards where queue = 2 and did = {deck} limit {count}"
         col.db.execute(f"update cards set due = ? where id in ({some})", col.sched.today - 3)
 
-    for name in ("Exams", "Postpone"):
-        anki.module("gui.hooks")._COMMANDS[name] = lambda _, name=name: ran.append(name)
     set_overdue(49)
     assert line(deck, expected=False) == ""
     set_overdue(60)
-    assert line(deck) == "60 reviews are overdue. Postpone"
-    assert follow_link() == ["Postpone"]
+    assert line(deck) == "60 reviews are overdue.\u2002Plan"
+    follow_link()
     set_overdue(5)
 
     child = col.decks.id(f"{col.decks.name(deck)}::{HOSTILE}")
@@ -249,7 +246,7 @@ def overview(anki, deck):
     assert not anki.js(web, "window.pwned")
     save(anki, exams=(exam(deck, coming, 0.9),))
     assert "in 9 days" in line(child)  # it is empty, so this is the page of congratulations
-    assert follow_link() == ["Exams"]
+    follow_link()
     save(anki, enabled=False)
     assert line(deck, expected=False) == ""
 

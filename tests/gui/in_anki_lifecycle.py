@@ -7,7 +7,7 @@ from pathlib import Path
 from cards import add_review, all_cards, answer_without_memaid, log_row, set_options
 from in_anki_files import switch_profile
 from in_anki_reviewer import change_settings, press, shown_days
-from in_anki_windows import click, close_browser, open_browser, previewed
+from in_anki_windows import close_browser, confirm, open_browser, opened
 
 from harness.sync_server import Device
 
@@ -301,7 +301,7 @@ def sync_as_the_profile_opens_and_closes(anki, url, phone_path, cards, late):
     anki.settle()
 
 
-def reschedule_syncs_as_anki_does(anki, url, stopped_url):
+def plan_syncs_as_anki_does(anki, url, stopped_url):
     from aqt import gui_hooks
 
     add_review(anki.col, past=((1, 1), (1, 3), (2, 3)), interval=300, elapsed=1)
@@ -310,16 +310,15 @@ def reschedule_syncs_as_anki_does(anki, url, stopped_url):
     seen = []
     gui_hooks.sync_will_start.append(lambda: seen.append("start"))
     gui_hooks.sync_did_finish.append(lambda: seen.append("finish"))
-    anki.menu("Reschedule")
-    previewed(anki)[0].reject()
+    opened(anki, "Plan", "PlanWindow").reject()
     assert seen == ["start", "finish"]
 
     anki.wait(lambda: not anki.mw.media_syncer.is_syncing(), "the media")
     anki.mw.pm.set_custom_sync_url(stopped_url)
     before = all_cards(anki.col)
-    anki.menu("Reschedule")
+    anki.menu("Plan")
     anki.window("MessageBox").accept()
-    dialog, _ = previewed(anki)
-    click(dialog, "Reschedule")
-    anki.learnt()
+    dialog = anki.window("PlanWindow")
+    dialog.controls.reschedule.click()
+    confirm(anki, dialog)
     assert all_cards(anki.col) != before

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from cards import add_review
 from in_anki_reviewer import press
-from in_anki_windows import close_browser, open_browser
+from in_anki_windows import close_browser, open_browser, opened
 
 
 def study_at_once(anki):
@@ -102,11 +102,11 @@ def start_with_no_saved_trends(anki):
 def close_a_preview(anki):
     from aqt.qt import QTimer
 
-    anki.menu("Reschedule")
-    dialog = weakref.ref(anki.window("RescheduleDialog"))
-    anki.wait(dialog().confirm.isEnabled, "the preview")
-    QTimer.singleShot(0, dialog().reject)  # only the event loop that closes it deletes it
-    anki.wait(lambda: dialog() is None, "the window's memory", 20)
+    for menu, window in (("Plan", "PlanWindow"), ("Hand Back to Anki", "HandBackDialog")):
+        dialog = weakref.ref(opened(anki, menu, window))
+        anki.previewed(dialog())
+        QTimer.singleShot(0, dialog().reject)  # only the event loop that closes it deletes it
+        anki.wait(lambda: dialog() is None, f"the memory of {menu}", 20)  # noqa: B023
 
 
 def use_little(anki):

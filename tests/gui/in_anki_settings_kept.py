@@ -4,10 +4,9 @@ from pathlib import Path
 
 from cards import add_review, answer_without_memaid
 from in_anki_lifecycle import backup, log_in, press_sync, reopened
-from in_anki_moves import confirm, opened, previewed
 from in_anki_phones import connect, media_file
 from in_anki_reviewer import change_settings
-from in_anki_windows import click
+from in_anki_windows import click, confirm, opened
 
 from harness.sync_server import Device
 
@@ -178,21 +177,18 @@ def settings_from_a_newer_release(anki):
 def every_window_on_an_empty_profile(anki, folder):
     anki.learnt()
     for menu, window, words in (
-        ("Reschedule", "RescheduleDialog", "No card needs to move"),
-        ("Postpone", "PostponeDialog", "no review cards"),
-        ("Advance", "AdvanceDialog", "No card needs to move"),
-        ("Exams", "ExamsDialog", "Add some cards first"),
+        ("Plan", "PlanWindow", "No card needs to move"),
         ("Hand Back to Anki", "HandBackDialog", "no cards here"),
     ):
         dialog = opened(anki, menu, window)
-        previewed(anki, dialog, words)
+        anki.previewed(dialog, words)
         assert not dialog.confirm.isEnabled()
         dialog.reject()
     dialog = opened(anki, "Study Extra", "ExtraDialog")
     anki.wait(lambda: "no card to take" in dialog.summary.text(), "the summary")
     dialog.reject()
     dialog = opened(anki, "Report", "ReportWindow")
-    previewed(anki, dialog, "too little history")
+    anki.previewed(dialog, "too little history")
     dialog.reject()
     dialog = opened(anki, "Settings", "SettingsDialog")
     anki.learnt()

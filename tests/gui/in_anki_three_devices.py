@@ -20,7 +20,7 @@ from cards import (
 from in_anki_files import switch_profile
 from in_anki_lifecycle import press_sync
 from in_anki_phones import connect, media_file
-from in_anki_settings_kept import save_undoably
+from in_anki_scope_box import enter
 from in_anki_windows import click
 
 from harness.sync_server import Device
@@ -167,36 +167,8 @@ def reset_network(dialog, _dice):
     dialog.decks.reset.click()
 
 
-def planned(run, **changes):
-    run.saving(lambda: save_undoably(run.anki, **changes))
-
-
-def listed(run, key):
-    return run.anki.session.settings.to_config()[key]
-
-
 def some_day(run):
-    return str(study_date() + timedelta(run.dice.randint(1, 40)))
-
-
-def days_off(run):
-    if (off := [some_day(run)] * 2) not in listed(run, "days_off"):
-        planned(run, days_off=[*listed(run, "days_off"), off])
-
-
-def minutes(run):
-    planned(run, minutes_per_day=run.dice.randint(10, 60))
-
-
-def minutes_and_undo(run):
-    save_undoably(run.anki, minutes_per_day=5)
-    run.anki.mw.undo()
-
-
-def add_search_exam(run):
-    search = f"deck:{run.dice.choice(DECKS)} front"
-    exam = {"search": search, "name": "Finals", "date": some_day(run), "retention": 0.95}
-    planned(run, exams=[*listed(run, "exams"), exam])
+    return study_date() + timedelta(run.dice.randint(1, 40))
 
 
 def opened(run, menu, window):
@@ -226,49 +198,71 @@ def confirm(run, dialog):
     run.saving(dialog.confirm.click if dialog.confirm.isEnabled() else dialog.reject)
 
 
-def choose_a_deck(run, dialog):
-    index = dialog.deck.findText(run.dice.choice(DECKS))
-    dialog.deck.setCurrentIndex(index)
-    dialog.deck.activated.emit(index)
+def in_plan(edit):
+    def event(run):
+        dialog = opened(run, "Plan", "PlanWindow")
+        edit(dialog.controls, run)
+        confirm(run, dialog)
+
+    event.__name__ = edit.__name__
+    return event
 
 
-def reschedule(run):
-    confirm(run, opened(run, "Reschedule", "RescheduleDialog"))
+@in_plan
+def reschedule(controls, _run):
+    controls.reschedule.click()
 
 
-def postpone(run):
-    dialog = opened(run, "Postpone", "PostponeDialog")
-    dialog.amount.setValue(15)
-    confirm(run, dialog)
+@in_plan
+def minutes(controls, run):
+    controls.minutes.setValue(run.dice.randint(1, 4))
 
 
-def advance(run):
-    confirm(run, opened(run, "Advance", "AdvanceDialog"))
+@in_plan
+def days_off(controls, run):
+    controls.days_off.add.click()
+    controls.days_off.first.setDate(some_day(run))
 
 
-def advance_and_undo(run):
-    advance(run)
-    if run.anki.col.undo_status().undo == "MemAid Advance":
-        run.anki.mw.undo()
+@in_plan
+def add_exam(controls, run):
+    controls.exams.add.click()
+    enter(controls.exams.cards, run.dice.choice(DECKS))
+    controls.exams.day.setDate(some_day(run))
 
 
-def add_exam(run):
-    dialog = opened(run, "Exams", "ExamsDialog")
-    dialog.which.setCurrentIndex(dialog.which.count() - 1)
-    choose_a_deck(run, dialog)
-    dialog.day.setDate(dialog.day.minimumDate().addDays(run.dice.randint(5, 40)))
-    confirm(run, dialog)
+@in_plan
+def add_search_exam(controls, run):
+    controls.exams.add.click()
+    enter(controls.exams.cards, f"deck:{run.dice.choice(DECKS)} front")
+    controls.exams.name.setText("Finals")
+    controls.exams.day.setDate(some_day(run))
 
 
-def remove_exam(run):
-    dialog = opened(run, "Exams", "ExamsDialog")
-    dialog.which.setCurrentIndex(0)
-    run.saving(dialog.remove.click if dialog.remove.isEnabled() else dialog.reject)
+@in_plan
+def remove_exam(controls, _run):
+    if controls.exams.remove.isVisible():
+        controls.exams.remove.click()
+
+
+def minutes_and_undo(run):
+    dialog = opened(run, "Plan", "PlanWindow")
+    dialog.controls.minutes.setValue(5)
+    dialog.controls.reschedule.click()
+    before = run.anki.session.settings
+    run.anki.wait(dialog.confirm.isEnabled, "the preview")
+    dialog.confirm.click()
+    run.anki.learnt()
+    run.anki.mw.undo()
+    run.anki.learnt()
+    assert run.anki.session.settings == before
 
 
 def hand_back_a_deck(run):
     dialog = opened(run, "Hand Back to Anki", "HandBackDialog")
-    choose_a_deck(run, dialog)
+    index = dialog.deck.findText(run.dice.choice(DECKS))
+    dialog.deck.setCurrentIndex(index)
+    dialog.deck.activated.emit(index)
     confirm(run, dialog)
 
 
@@ -307,8 +301,7 @@ def check_database(run):
 EVENTS = [
     *(switch, network, retention, grades, factors, restore_defaults, days_off, days_off),
     *(phones, phones, reschedule_after_sync, leave_a_deck, ignore_history, reset_network),
-    *(minutes, minutes_and_undo, add_search_exam),
-    *(reschedule, postpone, advance, advance_and_undo, add_exam, add_exam, remove_exam),
+    *(reschedule, minutes, minutes_and_undo, add_exam, add_search_exam, remove_exam),
     *(hand_back_a_deck, hand_back_all, study_extra, study_extra),
     *(report, export_and_import, check_database, study, study, study),
 ]

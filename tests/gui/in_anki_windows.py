@@ -22,6 +22,17 @@ def click(dialog, text):
     button.click()
 
 
+def opened(anki, menu, window):
+    anki.menu(menu)
+    return anki.window(window)
+
+
+def confirm(anki, dialog):
+    anki.wait(dialog.confirm.isEnabled, "something to confirm", 20)
+    dialog.confirm.click()
+    anki.learnt()
+
+
 def settings_dialog(anki):
     from aqt.qt import QDate, Qt
 
@@ -283,42 +294,6 @@ def why_this_interval(anki):
     close_browser(anki)
 
 
-def previewed(anki):
-    dialog = anki.window("RescheduleDialog")
-    anki.learnt()
-    return dialog, anki.wait(lambda: anki.text_of(dialog.web), "the preview")
-
-
-def reschedule(anki):
-    col = anki.col
-    anki.learnt()
-    before = all_cards(col)
-    anki.menu("Reschedule")
-    dialog, text = previewed(anki)
-    assert all_cards(col) == before
-    dialog.confirm.click()
-    anki.learnt()
-    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
-    moved = [old[0] for old, new in zip(before, all_cards(col), strict=True) if old != new]
-    assert text.startswith(f"{len(moved):,} of 1,095 cards will move")
-
-    anki.menu("Reschedule")
-    dialog, text = previewed(anki)
-    assert text.startswith("No card needs to move")
-    assert not dialog.confirm.isEnabled()
-    dialog.reject()
-    anki.mw.undo()
-    anki.learnt()
-    assert all_cards(col) == before
-
-    browser = open_browser(anki, moved[:3])
-    choose(browser.form.menu_Cards, "MemAid: Reschedule")
-    dialog, text = previewed(anki)
-    assert " of 3 cards will move" in text
-    dialog.reject()
-    close_browser(anki)
-
-
 def answers_given_elsewhere(anki, url, phone_path, stopped_url):
     from aqt.operations.scheduling import grade_now
 
@@ -367,10 +342,11 @@ def answers_given_elsewhere(anki, url, phone_path, stopped_url):
 
     change_settings(anki, reschedule_after_sync=False)
     answer_on_phone(cards[3])
-    anki.menu("Reschedule")
-    dialog, _ = previewed(anki)
-    dialog.elsewhere.setChecked(True)
-    anki.wait(lambda: "1 of 1 card will move" in anki.text_of(dialog.web), "the phone's card")
+    dialog = opened(anki, "Plan", "PlanWindow")
+    dialog.controls.reschedule.click()
+    dialog.controls.elsewhere.click()
+    anki.previewed(dialog, "Apply moves 1 card earlier")
+    assert dialog.shown.preview.wishes.rescheduled.tolist() == [False, False, False, True]
     dialog.reject()
     phone.sync()
     assert all_cards(phone.col) == all_cards(col)

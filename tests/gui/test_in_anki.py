@@ -128,16 +128,12 @@ def test_why_this_interval_and_the_browser_column(anki):
     anki.run(windows.why_this_interval)
 
 
-def test_reschedule(demo_anki):
-    demo_anki.run(windows.reschedule)
-
-
 def test_answers_given_elsewhere(anki, tmp_path, server, stopped_server):
     anki.run(windows.answers_given_elsewhere, server, tmp_path / "phone.anki2", stopped_server)
 
 
-def test_reschedule_uses_ankis_own_sync_and_works_offline(anki, server, stopped_server):
-    anki.run(lifecycle.reschedule_syncs_as_anki_does, server, stopped_server)
+def test_plan_uses_ankis_own_sync_and_works_offline(anki, server, stopped_server):
+    anki.run(lifecycle.plan_syncs_as_anki_does, server, stopped_server)
 
 
 def test_syncs_at_opening_and_closing_are_followed(anki, tmp_path, server):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import json
 import sys
 import time
 from collections.abc import Callable
@@ -138,6 +139,24 @@ class Driver:
 
     def window(self, class_name: str) -> Any:
         return self.wait(lambda: self._visible(class_name), class_name)[0]
+
+    def previewed(self, window: Any, words: str = "") -> str:
+        """A window's page, once it is worked out and holds these words."""
+        self.learnt()
+        try:
+            self.wait(lambda: (text := self.text_of(window.web)) and words in text, words)
+        except RuntimeError as error:
+            raise RuntimeError(f"{error}, in: {self.text_of(window.web)}") from None
+        return self.text_of(window.web)
+
+    def press(self, web: Any, label: str) -> None:
+        """The one button or link on a page whose label starts so."""
+        found = (
+            "[...document.querySelectorAll('button, a')]"
+            f".filter(it => it.innerText.replace(/\\s/g, ' ').startsWith({json.dumps(label)}))"
+        )
+        self.wait(lambda: self.js(web, f"{found}.length") == 1, label, 20)
+        self.js(web, f"{found}[0].click()")
 
     def messages(self) -> list[str]:
         """Read and close MemAid's message boxes."""

@@ -1,0 +1,366 @@
+"""A student before exams, and someone back from a month off. Runs inside Anki."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+
+from cards import (
+    add_new,
+    add_review,
+    all_cards,
+    answer_without_memaid,
+    drop_queue,
+    filtered_deck,
+    set_options,
+    study_date,
+)
+from in_anki_at_home import text_in
+from in_anki_reviewer import change_settings
+from in_anki_scope_box import enter, type_in
+from in_anki_windows import HOSTILE, choose, close_browser, confirm, open_browser, opened
+
+SHAKY = {"past": ((1, 1), (3, 3), (8, 1), (9, 3)), "interval": 60, "elapsed": 15}
+WELL_KNOWN = {"past": ((3, 4), (30, 4), (200, 4)), "interval": 20, "elapsed": 30}
+EXAM_IN = 20  # days
+
+
+def plan(anki):
+    return opened(anki, "Plan", "PlanWindow")
+
+
+def waits(col):
+    return dict(col.db.all("select id, max(due - ?, 0) from cards where type = 2", col.sched.today))
+
+
+def state(anki):
+    return all_cards(anki.col), anki.session.settings
+
+
+def undo(anki, step):
+    assert anki.col.undo_status().undo == step
+    anki.mw.undo()
+    anki.learnt()
+
+
+def tag(col, cards, name):
+    col.tags.bulk_add([col.get_card(card).nid for card in cards], name)
+
+
+def changed(anki):
+    anki.mw.reset()
+    anki.learnt()
+
+
+def line(anki, pattern):
+    """Waits until the deck list's line matches."""
+    anki.focus()  # Anki redraws only the window in front
+    try:
+        anki.wait(lambda: re.fullmatch(pattern, said(anki)), pattern, 20)
+    except RuntimeError as error:
+        raise AssertionError(said(anki)) from error
+
+
+def said(anki):
+    return " ".join(text_in(anki, anki.mw.web, "memaid-plan").split())
+
+
+def press_key(widget, name):
+    from aqt.qt import Qt
+    from PyQt6.QtTest import QTest
+
+    QTest.keyClick(widget, Qt.Key[f"Key_{name}"])
+
+
+def minutes_show_as_reviews_and_are_remembered(anki):
+    from aqt.qt import QLabel
+
+    before = state(anki)
+    assert said(anki) == ""
+    window = plan(anki)
+    anki.previewed(window, "With no limit")
+    assert not window.confirm.isEnabled()
+    window.controls.minutes.setValue(10)
+    anki.previewed(window, "It fits in 10 minutes a day")
+    assert "about 120 reviews" in [it.text() for it in window.findChildren(QLabel)]  # of 5 s
+    press_key(window.controls.minutes, "Return")
+    assert window.isVisible()
+    press_key(window.controls.minutes, "Escape")
+    assert not window.isVisible()
+    assert state(anki) == before
+
+    window = plan(anki)
+    assert window.controls.minutes.text() == "No limit"
+    window.controls.minutes.setValue(10)
+    confirm(anki, window)
+    assert anki.session.settings.minutes_per_day == 10
+    line(anki, "Today takes 1 of your 10 minutes. Plan")
+    anki.press(anki.mw.web, "Plan")
+    window = anki.window("PlanWindow")
+    assert window.controls.minutes.value() == 10
+    window.reject()
+    undo(anki, "MemAid Plan")
+    line(anki, "")
+    anki.mw.redo()
+    anki.learnt()
+
+
+def searches_are_refused(anki, window):
+    anki.previewed(window, "Choose the new exam's cards")
+    for search, reason in (
+        ("(dog", "Invalid search"),
+        ("tag:kidney is:due", "cannot use is:due, because"),
+        ("rated:7", "cannot use rated:7, because"),
+        ("prop:ivl>3", "cannot use prop:ivl>3, because"),
+    ):
+        enter(window.controls.exams.cards, search)
+        anki.previewed(window, reason)
+        assert not window.confirm.isEnabled()
+
+
+def an_exam_by_tag(anki, kidney):
+    col = anki.col
+    before = state(anki)
+    window = plan(anki)
+    exams = window.controls.exams
+    exams.add.click()
+    searches_are_refused(anki, window)
+    enter(exams.cards, "tag:kidney")
+    exams.name.setText(HOSTILE)
+    exams.day.setDate(day := study_date() + timedelta(EXAM_IN))
+    exams.retention.setValue(97)
+    window.controls.days_off.add.click()
+    window.controls.days_off.last.setDate(study_date() + timedelta(3))
+    text = anki.previewed(window, f"{HOSTILE}, on {day:%a} {day.day} {day:%b}: you will recall")
+    assert f"of its {len(kidney)} cards, up from" in text, text
+    assert not anki.js(window.web, "window.pwned")
+    assert "Schedule on Phones Too" not in text
+    assert state(anki) == before
+    confirm(anki, window)
+
+    assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
+    saved = anki.session.settings.to_config()
+    assert saved["exams"] == [
+        {"search": "tag:kidney", "name": HOSTILE, "date": str(day), "retention": 0.97}
+    ]
+    assert saved["days_off"] == [[str(study_date() + timedelta(days)) for days in (1, 3)]]
+    moved = [old[0] for old, new in zip(before[0], all_cards(col), strict=True) if old != new]
+    assert moved == kidney
+    assert f"Apply moves {len(moved)} cards earlier" in text
+    assert all(3 < waits(col)[card] < EXAM_IN for card in kidney)
+    line(anki, rf"Today .*{re.escape(HOSTILE[-30:])} in {EXAM_IN} days: on track. Plan")
+    assert not anki.js(anki.mw.web, "window.pwned")
+
+    after = state(anki)
+    undo(anki, "MemAid Plan")
+    assert state(anki) == before
+    anki.mw.redo()
+    anki.learnt()
+    assert state(anki) == after
+    window = plan(anki)
+    anki.previewed(window, "No card needs to move")
+    assert not window.confirm.isEnabled()
+    window.controls.exams.name.setText("Kidney")
+    type_in(window.controls.exams.cards, "tag:kidn")  # while the preview of the name is on its way
+    anki.wait(lambda: anki.session.learning.worker.is_idle, "that preview")
+    assert not window.shown or "has no cards yet" in anki.text_of(window.web)
+    enter(window.controls.exams.cards, "tag:kidney")
+    confirm(anki, window)
+    assert all_cards(col) == after[0]
+
+
+def one_click_mends_the_plan(anki, later):
+    from aqt.operations.tag import add_tags_to_notes
+
+    col = anki.col
+    line(anki, ".*on track. Plan")
+    before = state(anki)
+    notes = [col.get_card(card).nid for card in later]
+    tagging = add_tags_to_notes(parent=anki.mw, note_ids=notes, space_separated_tags="kidney")
+    tagging.run_in_background()
+    line(anki, rf".*Kidney in {EXAM_IN} days: \d\d%, short of 97%. Mend the Plan Plan")
+    assert state(anki) == before
+    anki.press(anki.mw.web, "Mend the Plan")
+    line(anki, ".*on track. Plan")
+    assert all(waits(col)[card] < EXAM_IN for card in later)
+    assert col.undo_status().undo == "MemAid Plan"
+
+
+def buttons_mend_what_is_in_the_way(anki, kidney):
+    col = anki.col
+    col.sched.suspend_cards(kidney[:3])
+    set_options(col, "Unseen", new={"perDay": 2})
+    tag(col, [add_new(col, "Unseen") for _ in range(60)], "kidney")
+    for _ in range(30):
+        add_review(col, "Late", elapsed=200)
+    cram = filtered_deck(col, "Cram", "deck:Late")
+    drop_queue(col)
+    answer_without_memaid(col, col.find_cards("deck:Default is:due")[0], 3)  # as a phone does
+    changed(anki)
+    window = plan(anki)
+
+    def mend(label, warning):
+        anki.previewed(window, warning)
+        anki.press(window.web, label)
+        anki.wait(lambda: warning not in anki.previewed(window), f"{warning} to go", 20)
+
+    mend("Unsuspend", "Kidney has 3 suspended cards")
+    assert not col.find_cards("is:suspended")
+    mend("Raise", "at most 2 new cards a day in Unseen")
+    assert 2 < col.sched.deck_due_tree(col.decks.id("Unseen")).new_count < 10
+    window.controls.minutes.setValue(1)
+    mend("Empty", "in the filtered deck Cram")
+    assert not col.decks.cids(cram)
+    text = anki.previewed(window, "It does not fit in 1 minute a day")
+    mend("Use ", "It would take about")
+    needed = window.controls.minutes.value()
+    assert f"Use {needed} Minutes" in text
+    anki.previewed(window, f"It fits in {needed} minutes a day")
+    mend("Schedule on Phones Too", "Answers on a phone")
+    confirm(anki, window)
+    assert (anki.session.settings.minutes_per_day, anki.session.settings.phones) == (needed, True)
+
+
+def reschedule_is_suggested(anki):
+    col = anki.col
+    known = [add_review(col, "Known", **WELL_KNOWN) for _ in range(90)]
+    changed(anki)
+    window = plan(anki)
+    anki.previewed(window, "you know most of them well enough to wait")
+    anki.press(window.web, "Tick Reschedule")
+    anki.wait(window.controls.reschedule.isChecked, "the tick")
+    assert "Tick Reschedule" not in anki.previewed(window)
+    enter(window.controls.scope, "Known")
+    confirm(anki, window)
+    assert min(waits(col)[card] for card in known) > 60
+    undo(anki, "MemAid Plan")
+    return known
+
+
+def from_the_browser(anki, known):
+    def chosen(item):
+        choose(browser.form.menu_Cards, item)
+        window = anki.window("PlanWindow")
+        return window, anki.previewed(window)
+
+    col = anki.col
+    tag(col, known[:7], "lung")
+    browser = open_browser(anki, known[:3])
+    window, _ = chosen("MemAid: Reschedule")
+    preview = window.shown.preview
+    assert preview.situation.cards.id[preview.wishes.rescheduled].tolist() == known[:3]
+    window.reject()
+
+    browser.search_for("tag:lung")
+    browser.table.select_all()
+    window, text = chosen("MemAid: Add Exam")
+    assert re.search("tag:lung, on .* of its 7 cards", text)
+    window.reject()
+    browser.search_for("tag:lung is:due")
+    browser.table.select_all()
+    window, text = chosen("MemAid: Add Exam")
+    assert re.search("7 selected cards, on .* of its 7 cards", text)
+    confirm(anki, window)
+    assert sorted(col.find_cards(anki.session.settings.exams[-1].search)) == known[:7]
+    close_browser(anki)
+
+
+def from_a_decks_gear(anki):
+    from aqt import gui_hooks
+    from aqt.qt import QMenu
+
+    deck = anki.col.decks.id("Known")
+    before = anki.session.settings.exams
+    gui_hooks.deck_browser_will_show_options_menu(menu := QMenu(), deck)
+    choose(menu, "MemAid: Report")
+    report = anki.window("ReportWindow")
+    assert report.scope.currentText() == "Known"
+    report.reject()
+    choose(menu, "MemAid: Plan")
+    window = anki.window("PlanWindow")
+    window.controls.exams.add.click()
+    confirm(anki, window)
+    assert [it.deck for it in anki.session.settings.exams if it not in before] == [deck]
+    choose(menu, "MemAid: Plan")
+    window = anki.window("PlanWindow")
+    window.controls.exams.remove.click()
+    confirm(anki, window)
+    assert anki.session.settings.exams == before
+
+
+def a_term(anki):
+    col = anki.col
+    for _ in range(12):
+        add_review(col)
+    shaky = [add_review(col, "Organs", **SHAKY) for _ in range(30)]
+    kidney, later = shaky[:15], shaky[15:]
+    tag(col, kidney, "kidney")
+    changed(anki)
+    minutes_show_as_reviews_and_are_remembered(anki)
+    an_exam_by_tag(anki, kidney)
+    one_click_mends_the_plan(anki, later)
+    buttons_mend_what_is_in_the_way(anki, kidney)
+    from_the_browser(anki, reschedule_is_suggested(anki))
+    from_a_decks_gear(anki)
+    assert anki.messages() == []
+
+
+def hand_back(anki):
+    def dialog():
+        return opened(anki, "Hand Back to Anki", "HandBackDialog")
+
+    binary = anki.col.decks.id("Binary")
+    before = state(anki)
+    window = dialog()
+    window.deck.setCurrentIndex(window.deck.findData(binary))
+    window.deck.activated.emit(window.deck.currentIndex())
+    anki.previewed(window, "will move")
+    confirm(anki, window)
+    assert anki.session.settings.excluded_decks == (binary,)
+    window = dialog()
+    anki.previewed(window, "is spread over 14 days")
+    confirm(anki, window)
+    assert not anki.session.settings.enabled
+    anki.menu("Plan")
+    assert "switched off" in anki.messages()[0]
+    window = dialog()
+    anki.previewed(window, "No card needs to move")
+    window.reject()
+    undo(anki, "MemAid Hand Back")
+    assert anki.session.settings == before[1].overridden({"excluded_decks": [binary]})
+    undo(anki, "MemAid Hand Back")
+    assert state(anki) == before
+
+    change_settings(anki, enabled=False)  # as someone may do first, who wants to stop
+    window = dialog()
+    anki.previewed(window, "will move")
+    confirm(anki, window)
+    assert all_cards(anki.col) != before[0]
+    undo(anki, "MemAid Hand Back")
+
+
+def a_month_off(anki, minutes):
+    """Returns the days until each card is due after Apply."""
+    col = anki.col
+    anki.learnt()
+    before = all_cards(col)
+    overdue = len(col.find_cards("is:review is:due"))
+    window = plan(anki)
+    window.controls.minutes.setValue(minutes)
+    window.controls.reschedule.click()
+    text = anki.previewed(window, "You are caught up on")
+    confirm(anki, window)
+    moved = sum(old != new for old, new in zip(before, all_cards(col), strict=True))
+    assert f"Apply moves {moved:,} cards" in text
+    assert 0 < len(col.find_cards("is:review is:due")) < 10 * minutes < overdue / 3
+    planned = waits(col)
+
+    window = plan(anki)
+    anki.previewed(window, "No card needs to move")
+    window.controls.reschedule.click()
+    anki.previewed(window, "No card needs to move")
+    assert not window.confirm.isEnabled()
+    window.reject()
+    hand_back(anki)
+    undo(anki, "MemAid Plan")
+    assert all_cards(col) == before
+    return planned
