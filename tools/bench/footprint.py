@@ -77,8 +77,9 @@ def _report_and_reschedule(anki: Driver) -> None:
     done = "document.querySelectorAll('section:has(p)').length >= 8"
     anki.wait(lambda: anki.js(report.web, done), "the report", 300)
     _close(anki, report.reject)
-    anki.menu("Reschedule")
-    dialog = anki.window("RescheduleDialog")
+    anki.menu("Plan")
+    dialog = anki.window("PlanWindow")
+    dialog.controls.reschedule.click()
     anki.wait(dialog.confirm.isEnabled, "the preview", 300)
     _close(anki, dialog.confirm.click)
 

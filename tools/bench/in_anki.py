@@ -105,11 +105,12 @@ def rescheduling(anki: Driver) -> dict[str, float]:
     watch = Stopwatch()
     col = anki.col
     anki.learnt()
-    with watch.phase("Reschedule, backup and preview"):
-        anki.menu("Reschedule")
-        dialog = anki.window("RescheduleDialog")
+    with watch.phase("Plan with Reschedule, preview"):
+        anki.menu("Plan")
+        dialog = anki.window("PlanWindow")
+        dialog.controls.reschedule.click()
         anki.wait(dialog.confirm.isEnabled, "the preview", 300)
-    with watch.phase("Reschedule, writing"):
+    with watch.phase("Plan with Reschedule, backup and writing"):
         dialog.confirm.click()
         anki.settle()
     watch.results["cards moved"] = col.db.scalar(

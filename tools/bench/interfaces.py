@@ -35,6 +35,7 @@ from pretrain.logs import log_paths, read_learner
 
 _SIZES = ((10_000, 1000), (1_000_000, 100_000))  # log rows and cards
 _A_DAYS_CARDS = 200
+_CARDS_A_MINUTE = 80  # in the collection, for each of Plan's minutes a day
 Times = Iterator[tuple[str, float]]
 
 
@@ -58,15 +59,14 @@ def in_anki(anki: Driver, folder: str) -> dict[str, float]:
         anki.window(name).reject()
 
     dialog("Settings", "SettingsDialog")
-    dialog("Study Weakest", "WeakestDialog")
-    for menu in ("Reschedule", "Advance", "Exams", "Hand Back to Anki"):
-        dialog(menu, f"{menu.removesuffix(' to Anki').replace(' ', '')}Dialog")
-    anki.menu("Postpone")
-    postpone = anki.window("PostponeDialog")
-    anki.learnt()
-    a_day = anki.col.card_count() // 11
-    timed("Postpone", partial(postpone.amount.setValue, a_day), postpone.confirm.isEnabled)
-    postpone.reject()
+    dialog("Study Extra", "ExtraDialog")
+    dialog("Hand Back to Anki", "HandBackDialog")
+    timed("Plan", partial(anki.menu, "Plan"), lambda: anki.window("PlanWindow").shown)
+    plan = anki.window("PlanWindow")
+    minutes = partial(plan.controls.minutes.setValue, anki.col.card_count() // _CARDS_A_MINUTE)
+    timed("Plan, other minutes", minutes, lambda: plan.shown)
+    timed("Plan, with Reschedule", plan.controls.reschedule.click, lambda: plan.shown)
+    plan.reject()
     whole = "document.querySelectorAll('section:has(p)').length >= 8"
     timed(
         "the whole Report",
@@ -85,7 +85,7 @@ def in_anki(anki: Driver, folder: str) -> dict[str, float]:
 
 def command_line(collection: Path) -> Times:
     output = ["--output", str(collection.with_name("output"))]
-    for command in (["train", *output], ["intervals"], ["predict"], ["report", *output]):
+    for command in (["train", *output], ["intervals"], ["predict"], ["plan"], ["report", *output]):
         program = [str(Path(sys.executable).with_name("memaid")), *command, str(collection)]
         run = partial(subprocess.run, program, check=True, stdout=subprocess.DEVNULL)
         yield f"`memaid {command[0]}`", seconds(run)

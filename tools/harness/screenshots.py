@@ -37,24 +37,47 @@ def tour(anki: Driver, folder: str, dark: bool, deck: str) -> None:
     anki.menu("Settings")
     window = anki.window("SettingsDialog")
     anki.learnt()
-    for tab, name in enumerate(("settings", "settings-days", "settings-decks")):
+    for tab, name in enumerate(("settings", "settings-devices", "settings-decks")):
         window.tabs.setCurrentIndex(tab)
         anki.screenshot(f"{folder}/{name}.png", window)
     window.reject()
 
     report(anki, folder)
-
-    moves(anki, folder)
-
-
-def moves(anki: Driver, folder: str) -> None:
-    for menu in ("Reschedule", "Postpone", "Advance", "Exams", "Hand Back to Anki"):
+    plan(anki, folder, deck)
+    for menu, name, file in (
+        ("Study Extra", "ExtraDialog", "study-extra"),
+        ("Hand Back to Anki", "HandBackDialog", "hand-back"),
+    ):
         anki.menu(menu)
-        name = menu.removesuffix(" to Anki").replace(" ", "")
-        window = anki.window(f"{name}Dialog")
+        window = anki.window(name)
         anki.learnt()
-        anki.screenshot(f"{folder}/{name.lower()}.png", window)
+        anki.screenshot(f"{folder}/{file}.png", window)
         window.reject()
+
+
+def plan(anki: Driver, folder: str, deck: str) -> None:
+    col = anki.col
+    col.tags.bulk_add(sorted(col.find_notes(f'"deck:{deck}"'))[::3], "midterm")
+    anki.mw.moveToState("deckBrowser")
+    anki.menu("Plan")
+    window = anki.window("PlanWindow")
+    controls = window.controls
+    controls.minutes.setValue(15)
+    window.add_exam(anki.module("collection.searches").Scope(search="tag:midterm"))
+    controls.exams.name.setText("Midterm")
+    controls.exams.day.setDate(controls.exams.day.minimumDate().addDays(20))
+    controls.days_off.add.click()
+    controls.days_off.first.setDate(first := controls.days_off.first.date().addDays(7))
+    controls.days_off.last.setDate(first.addDays(2))
+    controls.exams.name.setFocus()
+    anki.previewed(window, "Midterm")
+    anki.screenshot(f"{folder}/plan.png", window)
+    window.confirm.click()
+    anki.learnt()
+    anki.mw.resize(640, 460)
+    anki.focus()
+    anki.learnt()
+    anki.screenshot(f"{folder}/deck-list.png")
 
 
 def report(anki: Driver, folder: str) -> None:
