@@ -64,17 +64,16 @@ def directions(proposal: Proposal) -> str:
 
 
 def answer(preview: Preview) -> list[Block]:
-    return [*_whether_it_fits(preview), *_exams(preview)]
-
-
-def details(preview: Preview) -> list[Block]:
     proposal = preview.proposal
     moves = "No card needs to move."
     if count := len(proposal.moving):
         moves = f"Apply moves {counted(count, 'card')}{directions(proposal)}."
+    return [*_whether_it_fits(preview), *_exams(preview), paragraph(moves)]
+
+
+def details(preview: Preview) -> list[Block]:
     blocks = [
         _chart(preview),
-        paragraph(moves),
         note(
             "Learning cards, decks left to Anki and future dates that you set by hand stay where "
             "they are. Their time counts."
@@ -94,6 +93,7 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
     coming = slice(1, 7 * WEEKS_AHEAD)
     studied = plan.minutes_of_reviews[coming][plan.minutes[coming] > 0]
     usual = minutes(studied.mean() if len(studied) else 0)
+    a_day = "a day" if plan.capacity[coming].all() else "a study day"
     if given is None:
         today = plan.minutes[0] + preview.situation.seconds_studied / 60
         usual = minutes(plan.minutes[coming].sum() / max(len(studied), 1))
@@ -101,16 +101,17 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
         return [
             verdict(f"With no limit, today takes {minutes(today)}."),
             paragraph(
-                f"The next {WEEKS_AHEAD} weeks take {usual} a day, and {most} at most. "
-                "To keep every day within a limit, give your minutes a day."
+                f"The next {WEEKS_AHEAD} weeks take {usual} {a_day}, and {most} at most. "
+                "For a limit, enter your minutes a day."
             ),
         ]
     if plan.caught_up is None:
-        lately = "At that pace you would not catch up within a year."
+        lately = "You would not catch up within a year."
     elif plan.caught_up:
-        lately = f"You are caught up {preview.on(plan.caught_up)}. Until then, some reviews wait."
+        lately = f"Some reviews have to wait. You will be caught up {preview.on(plan.caught_up)}."
     else:
-        lately = f"You are not behind, and the next {WEEKS_AHEAD} weeks need {usual} a day."
+        lately = f"You are not behind. The next {WEEKS_AHEAD} weeks need {usual} {a_day}"
+        lately += ", and new cards come on top." if plan.minutes_of_new_cards.any() else "."
     if plan.fits:
         lead = f"It fits in {given:g} minute{'s' * (given != 1)} a day."
     else:
@@ -161,24 +162,18 @@ def _chart(preview: Preview) -> Block:
     today = preview.situation.today
     exams = [it.exam.date.toordinal() - today for it in plan.exams]
     last = max([7 * (WEEKS_AHEAD - 1), plan.caught_up or 0, *exams]) + 7
-    days = np.arange(min(last, _MOST_DAYS_SHOWN, len(plan.minutes), len(preview.standing.minutes)))
+    days = np.arange(min(last, _MOST_DAYS_SHOWN, len(plan.minutes)))
     done = (days == 0) * preview.situation.seconds_studied / 60
-    lines = [
-        series(
-            "Reviews"
-            if not any(it.unseen for it in plan.exams)
-            else "Reviews and exams' new cards",
-            today + days,
-            plan.minutes_of_reviews[days] + done,
-            "bars",
-        )
-    ]
+    for_exams = any(it.unseen for it in plan.exams)
+    needed = plan.minutes_of_reviews[days] + done
+    lines = [series("Reviews and exams" if for_exams else "Reviews", today + days, needed, "bars")]
     if plan.minutes_of_new_cards[days].any():
-        with_new = series("With new cards", today + days, plan.minutes[days] + done, "bars")
-        lines.append(with_new | {"slot": 2})
-    standing = preview.standing.minutes_of_reviews[days] + done
+        label = "With other new cards" if for_exams else "With new cards"
+        lines.append(series(label, today + days, plan.minutes[days] + done, "bars") | {"slot": 2})
+    known = days[: len(preview.standing.minutes)]
+    standing = preview.standing.minutes_of_reviews[known] + done[known]
     if len(preview.proposal.moving) and standing.max() < _OFF_THE_CHART * plan.minutes.max():
-        lines.append(series("If no card moves", today + days, standing, "dotted") | {"slot": 1})
+        lines.append(series("If no card moves", today + known, standing, "dotted") | {"slot": 1})
     if (given := preview.wishes.settings.minutes_per_day) is not None:
         lines.append(series("Your minutes", today + days, 0 * days + given, "dashed") | {"slot": 4})
     if shown := [wait for wait in exams if wait < len(days)]:

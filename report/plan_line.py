@@ -8,6 +8,8 @@ from ..collection.searches import title_of
 from ..learning.planner import Planner
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.planning.exam_outlook import ExamOutlook
+from ..scheduler.planning.plan import Plan
+from ..scheduler.planning.situation import Situation
 from ..scheduler.planning.status import Status
 from .blocks import chance, counted, percent
 from .plan import in_words, minutes
@@ -23,19 +25,11 @@ class PlanLine(NamedTuple):
 
 def plan_line(planner: Planner, progress: Progress = no_progress) -> PlanLine:
     situation = planner.situation
-    settings = situation.model.settings
-    status = Status.of(situation, planner.wishes(settings), progress)
+    status = Status.of(situation, planner.wishes(situation.model.settings), progress)
     standing = status.standing
-    done = situation.seconds_studied / 60
-    left = standing.minutes_of_reviews[0]
-    if (given := settings.minutes_per_day) is None:
-        sentences = [f"Today takes {minutes(done + left)}."]
-    elif not standing.capacity[0] and not done and not left:
-        sentences = ["Today is a day off."]
-    else:
-        sentences = [f"Today takes {done + left:,.0f} of your {given:g} minutes."]
-    if done and left:
-        sentences[0] = f"{sentences[0][:-1]}, with {minutes(left)} to go."
+    sentences = [_today(situation, standing)]
+    if unseen := int((standing.starts == 0).sum()):  # Anki's own order may not bring them
+        sentences.append(f"That includes {counted(unseen, 'unseen card')} to start for exams.")
 
     def named(it: ExamOutlook) -> str:
         title = title_of(planner.col, it.exam)
@@ -51,7 +45,23 @@ def plan_line(planner: Planner, progress: Progress = no_progress) -> PlanLine:
         short = sum(it.falls_short for it in later)
         state = f"{short} not on track" if short else "on track"
         sentences.append(f"{counted(len(later), 'later exam')}: {state}.")
-    if status.too_full is not None:
+    if status.too_full:  # today has its own sentence
         when = in_words(situation.today + status.too_full, situation.today)
         sentences.append(f"Too much is due {when}.")
     return PlanLine(sentences, status.needs_mending)
+
+
+def _today(situation: Situation, standing: Plan) -> str:
+    given = situation.model.settings.minutes_per_day
+    done = situation.seconds_studied / 60
+    left = standing.minutes_of_reviews[0]
+    whole = round(done + left)
+    if not standing.capacity[0] and not done and not left:
+        return "Today is a day off."
+    if given is None or not whole:
+        text = f"Today takes {minutes(done + left)}" if done or left else "Nothing is due today"
+    elif whole > given:
+        text = f"Today takes {minutes(whole)}, more than your {given:g}"
+    else:
+        text = f"Today takes {whole:,} of your {given:g} minutes"
+    return f"{text}, with {minutes(left)} to go." if left and round(left) < whole else f"{text}."

@@ -68,6 +68,7 @@ def obstacles(
     return [
         *_reschedule(preview, progress),
         *_exams(preview),
+        *_unseen_cards(preview),
         *_new_card_limits(preview),
         *_review_limits(preview),
         *_filtered_decks(preview),
@@ -115,8 +116,8 @@ def _exams(preview: Preview) -> Iterator[Obstacle]:
         covered = preview.planner.covered(Scope.of_exam(outlook.exam))
         if len(suspended := cards.id[covered & cards.suspended & situation.is_ours]):
             yield Obstacle(
-                f"{title} has {counted(len(suspended), 'suspended card')}, which you will not be "
-                "shown. The figures leave them out.",
+                f"{title} has {counted(len(suspended), 'suspended card')}, which the plan leaves "
+                "out.",
                 "Unsuspend",
                 Unsuspend(suspended.tolist()),
             )
@@ -132,11 +133,23 @@ def _exams(preview: Preview) -> Iterator[Obstacle]:
                 f"{title} has {counted(outlook.unseen, 'unseen card')}, and there is no time to "
                 f"start {outlook.unseen_left:,} of them."
             )
-        elif outlook.unseen:
-            yield Obstacle(
-                f"{title} has {counted(outlook.unseen, 'unseen card')}. The plan counts on you "
-                f"to start {outlook.most_new_cards:,} of them a day, before other new cards."
-            )
+
+
+def _unseen_cards(preview: Preview) -> Iterator[Obstacle]:
+    """Of all exams together, which may share cards."""
+    cards = preview.situation.cards
+    starts = preview.plan.starts
+    exams = [it for it in preview.plan.exams if it.unseen]
+    if not len(days := starts[starts >= 0]):
+        return
+    whose = title_of(preview.planner.col, exams[0].exam) if len(exams) == 1 else "your exams"
+    text = (
+        f"The plan starts {counted(len(days), 'unseen card')} for {whose}, "
+        f"up to {np.bincount(days).max():,} a day."
+    )
+    if np.any(cards.is_new & ~cards.suspended & (starts < 0)):
+        text += " Anki may show other new cards first: Reposition, in the Browser, sets the order."
+    yield Obstacle(text)
 
 
 def _new_card_limits(preview: Preview) -> Iterator[Obstacle]:

@@ -12,9 +12,10 @@ from ...report.plan_line import PlanLine, plan_line
 from ...scheduler.model import Model
 from ..profile.session import Session
 from ..shared.worker import LatestJob
-from .links import QUIET, link
+from .links import MEND, PLAN, QUIET, link
 
 _ID = "memaid-plan"
+_UNBROKEN = "display: inline-block; margin: 0 0.2em"
 
 
 class DeckListLine:
@@ -47,17 +48,26 @@ class DeckListLine:
         """In a deck list that is already drawn."""
         self._put(self.html())
 
+    def take_mend(self) -> bool:
+        """Whether it was still on offer, so that a double click mends once."""
+        was_offered = self._line.needs_mending
+        self._line = self._line._replace(needs_mending=False)
+        self._made_at = None
+        self.stop()
+        self._put(self._paragraph())
+        return was_offered
+
     def stop(self) -> None:
         """The reviewer needs the time more."""
         self._job.cancel()
         self._asked_at = None
 
     def _paragraph(self) -> str:
-        links = [link("memaid:plan")]
+        links = link(PLAN)
         if self._line.needs_mending:
-            links.insert(0, f"<b>{link('memaid:mend')}</b>")
-        sentences = (f"<span>{escape(sentence)}</span>" for sentence in self._line.sentences)
-        content = "&ensp;".join([" ".join(sentences), *links])
+            links = f"<b>{link(MEND)}</b> · {links}"
+        parts = [*map(escape, self._line.sentences), links]
+        content = " ".join(f'<span style="{_UNBROKEN}">{part}</span>' for part in parts)
         return f'<p id="{_ID}" style="{QUIET}">{content}</p>'
 
     def _put(self, html: str) -> None:

@@ -13,7 +13,7 @@ from aqt.webview import AnkiWebView
 from ..profile.session import Session
 from . import card_info, deck_options, overview
 from .deck_list import DeckListLine
-from .links import COMMANDS
+from .links import COMMANDS, MEND
 
 
 class PageHooks:
@@ -87,6 +87,7 @@ class PageHooks:
         if message.startswith(card_info.MESSAGE) and (session := self._current()):
             return True, card_info.describe(session, message.removeprefix(card_info.MESSAGE))
         if message in COMMANDS and isinstance(context, Overview | DeckBrowser):
-            self._run(COMMANDS[message])
+            if message != MEND or (self._line and self._line.take_mend()):
+                self._run(COMMANDS[message])
             return True, None
         return handled

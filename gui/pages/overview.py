@@ -15,7 +15,7 @@ from ...collection.sql import database, id_list
 from ...report.outlook import SMALLEST_BACKLOG
 from ...scheduler.settings import Exam, Settings
 from .insert import Place
-from .links import QUIET, link
+from .links import PLAN, QUIET, link
 
 WHEN_FINISHED = Place("memaid-finished", ".congrats", "beforeend")
 _WEEK = 7
@@ -38,7 +38,7 @@ def describe(col: Collection, settings: Settings) -> str:
             break
     if overdue := _backlog(col, decks):
         parts.append(f"{overdue:,} reviews are overdue.")
-    line = "&ensp;".join([*parts, link("memaid:plan")])
+    line = "&ensp;".join([*parts, link(PLAN)])
     return f'<p id="memaid-line" style="{QUIET}">{line}</p>' if parts else ""
 
 

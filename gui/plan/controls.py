@@ -55,11 +55,11 @@ class PlanControls(QWidget):
             column.addSpacing(_BETWEEN_PARTS)
             column.addWidget(part)
         column.addWidget(
-            plain_label("Start from the days that MemAid would have chosen at each last answer.")
+            plain_label("Give cards the dates that MemAid would have chosen for them.")
         )
         column.addWidget(self.scope)
         column.addWidget(self.elsewhere)
-        column.addStretch()
+        column.addStretch(1)
         for signal in (
             self.minutes.valueChanged,
             self.exams.changed,

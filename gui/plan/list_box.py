@@ -17,6 +17,7 @@ from aqt.qt import (
     pyqtSignal,
     qconnect,
 )
+from aqt.theme import theme_manager
 
 Item = TypeVar("Item")
 _MOST_ROWS_SHOWN = 4
@@ -120,5 +121,11 @@ def date_box() -> QDateEdit:
     box = QDateEdit()
     box.setCalendarPopup(True)
     box.setDisplayFormat("yyyy-MM-dd")
+    # Anki's style leaves this button out, and Qt then draws a bevelled one.
+    arrow = theme_manager.themed_icon("mdi:chevron-down")
+    box.setStyleSheet(
+        "QDateEdit::drop-down { border: none; width: 20px }"
+        f"QDateEdit::down-arrow {{ image: url({arrow}); width: 16px }}"
+    )
     box.setCurrentSection(QDateEdit.Section.DaySection)  # for the arrow keys and the wheel
     return box

@@ -234,7 +234,7 @@ def overview(anki, deck):
     set_overdue(49)
     assert line(deck, expected=False) == ""
     set_overdue(60)
-    assert line(deck) == "60 reviews are overdue.\u2002Plan"
+    assert line(deck) == "60 reviews are overdue.\u2002Open\xa0Plan"
     follow_link()
     set_overdue(5)
 

@@ -93,8 +93,8 @@ def minutes_show_as_reviews_and_are_remembered(anki):
     window.controls.minutes.setValue(10)
     confirm(anki, window)
     assert anki.session.settings.minutes_per_day == 10
-    line(anki, "Today takes 1 of your 10 minutes. Plan")
-    anki.press(anki.mw.web, "Plan")
+    line(anki, "Today takes 1 of your 10 minutes. Open Plan")
+    anki.press(anki.mw.web, "Open Plan")
     window = anki.window("PlanWindow")
     assert window.controls.minutes.value() == 10
     window.reject()
@@ -147,7 +147,7 @@ def an_exam_by_tag(anki, kidney):
     assert moved == kidney
     assert f"Apply moves {len(moved)} cards earlier" in text
     assert all(3 < waits(col)[card] < EXAM_IN for card in kidney)
-    line(anki, rf"Today .*{re.escape(HOSTILE[-30:])} in {EXAM_IN} days: on track. Plan")
+    line(anki, rf"Today .*{re.escape(HOSTILE[-30:])} in {EXAM_IN} days: on track. Open Plan")
     assert not anki.js(anki.mw.web, "window.pwned")
 
     after = state(anki)
@@ -162,7 +162,7 @@ def an_exam_by_tag(anki, kidney):
     window.controls.exams.name.setText("Kidney")
     type_in(window.controls.exams.cards, "tag:kidn")  # while the preview of the name is on its way
     anki.wait(lambda: anki.session.learning.worker.is_idle, "that preview")
-    assert not window.shown or "has no cards yet" in anki.text_of(window.web)
+    assert not window.shown or window.shown.preview.wishes.settings.exams[0].search == "tag:kidn"
     enter(window.controls.exams.cards, "tag:kidney")
     confirm(anki, window)
     assert all_cards(col) == after[0]
@@ -172,17 +172,23 @@ def one_click_mends_the_plan(anki, later):
     from aqt.operations.tag import add_tags_to_notes
 
     col = anki.col
-    line(anki, ".*on track. Plan")
+    line(anki, ".*on track. Open Plan")
     before = state(anki)
     notes = [col.get_card(card).nid for card in later]
     tagging = add_tags_to_notes(parent=anki.mw, note_ids=notes, space_separated_tags="kidney")
     tagging.run_in_background()
-    line(anki, rf".*Kidney in {EXAM_IN} days: \d\d%, short of 97%. Mend the Plan Plan")
+    line(anki, rf".*Kidney in {EXAM_IN} days: \d\d%, short of 97%. Mend the Plan · Open Plan")
     assert state(anki) == before
-    anki.press(anki.mw.web, "Mend the Plan")
-    line(anki, ".*on track. Plan")
+    anki.js(anki.mw.web, "for (const _ of 'ab') document.querySelector('#memaid-plan a').click()")
+    line(anki, ".*on track. Open Plan")
     assert all(waits(col)[card] < EXAM_IN for card in later)
-    assert col.undo_status().undo == "MemAid Plan"
+    anki.learnt()
+    assert anki.messages() == []
+    undo(anki, "MemAid Plan")
+    assert state(anki) == before
+    line(anki, ".*Mend the Plan · Open Plan")
+    anki.mw.redo()
+    anki.learnt()
 
 
 def buttons_mend_what_is_in_the_way(anki, kidney):
@@ -280,11 +286,16 @@ def from_a_decks_gear(anki):
     window.controls.exams.add.click()
     confirm(anki, window)
     assert [it.deck for it in anki.session.settings.exams if it not in before] == [deck]
-    choose(menu, "MemAid: Plan")
-    window = anki.window("PlanWindow")
-    window.controls.exams.remove.click()
+
+    anki.col.decks.select(deck)
+    anki.mw.moveToState("overview")
+    anki.wait(lambda: "Exam in 30 days" in text_in(anki, anki.mw.web, "memaid-line"), "its line")
+    window = plan(anki)
+    window.controls.exams.remove.click()  # the deck's own is selected
     confirm(anki, window)
     assert anki.session.settings.exams == before
+    anki.focus()
+    anki.wait(lambda: "Exam" not in text_in(anki, anki.mw.web, "memaid-line"), "it to go", 20)
 
 
 def a_term(anki):
@@ -347,7 +358,7 @@ def a_month_off(anki, minutes):
     window = plan(anki)
     window.controls.minutes.setValue(minutes)
     window.controls.reschedule.click()
-    text = anki.previewed(window, "You are caught up on")
+    text = anki.previewed(window, "You will be caught up on")
     confirm(anki, window)
     moved = sum(old != new for old, new in zip(before, all_cards(col), strict=True))
     assert f"Apply moves {moved:,} cards" in text

@@ -51,7 +51,8 @@ def test_it_says_whether_it_fits_when_one_is_caught_up_and_the_recall_at_an_exam
     exams = exam(10, search="deck:Arithmetic", name="<Sums>")
     ample, tight = (preview(demo_col, minutes_per_day=it, exams=exams) for it in (20, 3))
     day = in_days(ample.plan.caught_up)
-    assert f"It fits in 20 minutes a day. You are caught up on {day:%a} {day.day} " in said(ample)
+    assert said(ample).startswith("It fits in 20 minutes a day.")
+    assert f"You will be caught up on {day:%a} {day.day} " in said(ample)
     assert f"you will recall about {ample.plan.exams[0].recall:.0%} of its" in said(ample)
     assert "It does not fit in 3 minutes" in said(tight)
     assert f"your minutes reach {tight.plan.exams[0].recall:.0%}" in said(tight)
@@ -89,6 +90,21 @@ def test_it_warns_of_an_exams_suspended_and_unseen_cards_and_of_the_limit_on_the
     tight = preview(col, exams=exam(6), minutes_per_day=1)
     assert "no time to start" in str(plan_warnings.obstacles(tight, has_other_device=False))
     assert tight.plan.exams[0].lacks_time
+
+
+def test_unseen_cards_that_exams_share_are_counted_once(col):
+    def warnings():
+        exams = exam(6) + exam(9, search="deck:Default")
+        return str(plan_warnings.obstacles(preview(col, exams=exams), has_other_device=False))
+
+    for _ in range(12):
+        add_new(col)
+    assert "starts 12 unseen cards for your exams, up to 3 a day." in warnings()
+    assert "Reposition" not in warnings()
+    line = plan_line(planner(col, with_config(exams=exam(6))))
+    assert line.sentences[1] == "That includes 3 unseen cards to start for exams."
+    add_new(col, "Other")
+    assert "Reposition" in warnings()
 
 
 def test_it_warns_of_a_review_limit_in_a_parent_deck(col):
@@ -129,6 +145,20 @@ def test_the_line_gives_todays_work_and_tells_of_cards_tagged_since(col):
     assert kidney.endswith("%, short of 90%.")
     apply_plan(col, settings)
     assert plan_line(planner(col, settings)) == ([today, "Kidney in 20 days: on track."], False)
+
+
+def test_the_line_tells_of_an_empty_day_a_day_off_and_a_day_that_runs_over(col):
+    def line(**config):
+        return plan_line(planner(col, with_config(minutes_per_day=2, **config)))
+
+    off = [[in_days(0), in_days(0)]]
+    add_review(col, interval=60, elapsed=30)
+    assert line() == (["Nothing is due today."], False)
+    assert line(days_off=off) == (["Today is a day off."], False)
+    for _ in range(60):
+        add_review(col)
+    assert line() == (["Today takes 5 minutes, more than your 2."], True)
+    assert line(days_off=off) == (["Today is a day off.", "Too much is due tomorrow."], True)
 
 
 def printed(col, tmp_path, capsys, *flags, **config):
