@@ -111,7 +111,8 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
         lately = f"Some reviews have to wait. You will be caught up {preview.on(plan.caught_up)}."
     else:
         lately = f"You are not behind. The next {WEEKS_AHEAD} weeks need {usual} {a_day}"
-        lately += ", and new cards come on top." if plan.minutes_of_new_cards.any() else "."
+        others = "other new cards" if any(it.unseen for it in plan.exams) else "new cards"
+        lately += f", not counting {others}." if plan.minutes_of_new_cards.any() else "."
     if plan.fits:
         lead = f"It fits in {given:g} minute{'s' * (given != 1)} a day."
     else:

@@ -35,6 +35,7 @@ class PlanControls(QWidget):
         self.minutes = QSpinBox()
         self.minutes.setRange(_NO_LIMIT, MINUTES_RANGE[1])
         self.minutes.setSpecialValueText("No limit")
+        self.minutes.setToolTip("For all decks together. Enter 0 for no limit.")
         self.minutes.setValue(round(settings.minutes_per_day or _NO_LIMIT))
         self._as_reviews = plain_label()
         self.exams = ExamsBox(session.col, settings.exams, today)

@@ -73,13 +73,14 @@ def press_key(widget, name):
 
 def minutes_show_as_reviews_and_are_remembered(anki):
     from aqt.qt import QLabel
+    from PyQt6.QtTest import QTest
 
     before = state(anki)
     assert said(anki) == ""
     window = plan(anki)
     anki.previewed(window, "With no limit")
     assert not window.confirm.isEnabled()
-    window.controls.minutes.setValue(10)
+    QTest.keyClicks(window.controls.minutes, "10")
     anki.previewed(window, "It fits in 10 minutes a day")
     assert "about 120 reviews" in [it.text() for it in window.findChildren(QLabel)]  # of 5 s
     press_key(window.controls.minutes, "Return")
