@@ -82,7 +82,7 @@ def too_few_minutes(needed: int | None) -> Obstacle:
     if needed is None:
         return Obstacle("No number of minutes would do. Leave out some cards, or some days off.")
     return Obstacle(
-        f"It would take about {minutes(needed)} a day.",
+        f"It would fit in about {minutes(needed)} a day.",
         f"Use {needed:,} Minutes",
         UseMinutes(needed),
     )

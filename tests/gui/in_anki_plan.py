@@ -218,7 +218,7 @@ def buttons_mend_what_is_in_the_way(anki, kidney):
     mend("Empty", "in the filtered deck Cram")
     assert not col.decks.cids(cram)
     text = anki.previewed(window, "It does not fit in 1 minute a day")
-    mend("Use ", "It would take about")
+    mend("Use ", "It would fit in about")
     needed = window.controls.minutes.value()
     assert f"Use {needed} Minutes" in text
     anki.previewed(window, f"It fits in {needed} minutes a day")

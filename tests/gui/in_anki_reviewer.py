@@ -93,7 +93,8 @@ def every_kind_of_answer(anki, fsrs, network):
     filtered_deck(col, "Filtered", "deck:Capped")
     anki.study("Filtered")
     capped = press(anki, 4)
-    assert (capped.ivl, capped.did) == (22, col.decks.id("Capped"))
+    assert 19 <= capped.ivl <= 22  # cards at the maximum are spread below it
+    assert capped.did == col.decks.id("Capped")
 
     add_review(col, "Ahead", elapsed=3)
     filtered_deck(col, "Early", "deck:Ahead")

@@ -10,6 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from anki.collection import Collection
+from anki.lang import set_lang
 
 from memaid.cli import offline_anki
 
@@ -34,6 +35,7 @@ def module(name):
 def start(base):
     """Loads the installed add-on as far as it goes without a window."""
     sys.meta_path[sys.meta_path.index(PathFinder)] = WithoutInstalledNumpy
+    set_lang("en")  # as Anki has by then: its deck list translates text as it is imported
     manager, loaded = offline_anki.addon_manager(Path(base)), []
     # As Anki does when there is no bin. A bin would fill up, and can take a file that is locked.
     sys.modules["aqt.utils"].send2trash = shutil.rmtree
