@@ -12,9 +12,10 @@ from ...report.plan_line import PlanLine, plan_line
 from ...scheduler.model import Model
 from ..profile.session import Session
 from ..shared.worker import LatestJob
-from .links import QUIET, link
+from .links import MEND, PLAN, QUIET, link
 
 _ID = "memaid-plan"
+_UNBROKEN = "display: inline-block; margin: 0 0.2em"
 
 
 class DeckListLine:
@@ -25,6 +26,7 @@ class DeckListLine:
         self._job = LatestJob()
         self._line = PlanLine([], needs_mending=False)
         self._made_at: tuple[int, int] | None = None
+        self._asked_at: tuple[int, int] | None = None
 
     def html(self) -> str:
         session = self.session
@@ -33,28 +35,39 @@ class DeckListLine:
         has_exams = any(coming_exams(settings, today))
         if not (settings.enabled and (settings.minutes_per_day or has_exams)):
             self.stop()
+            self._made_at = None
             self._line = PlanLine([], needs_mending=False)
             return ""
-        if (stamp := (session.col.mod, today)) != self._made_at:
+        if (stamp := (session.col.mod, today)) not in (self._made_at, self._asked_at):
+            self._asked_at = stamp
             self._line = self._line._replace(needs_mending=False)
             self._update(stamp)
         return self._paragraph()
 
     def show(self) -> None:
         """In a deck list that is already drawn."""
-        if html := self.html():
-            self._put(html)
+        self._put(self.html())
+
+    def take_mend(self) -> bool:
+        """Whether it was still on offer, so that a double click mends once."""
+        was_offered = self._line.needs_mending
+        self._line = self._line._replace(needs_mending=False)
+        self._made_at = None
+        self.stop()
+        self._put(self._paragraph())
+        return was_offered
 
     def stop(self) -> None:
         """The reviewer needs the time more."""
         self._job.cancel()
+        self._asked_at = None
 
     def _paragraph(self) -> str:
-        links = [link("memaid:plan")]
+        links = link(PLAN)
         if self._line.needs_mending:
-            links.insert(0, f"<b>{link('memaid:mend')}</b>")
-        sentences = (f"<span>{escape(sentence)}</span>" for sentence in self._line.sentences)
-        content = "&ensp;".join([" ".join(sentences), *links])
+            links = f"<b>{link(MEND)}</b> · {links}"
+        parts = [*map(escape, self._line.sentences), links]
+        content = " ".join(f'<span style="{_UNBROKEN}">{part}</span>' for part in parts)
         return f'<p id="{_ID}" style="{QUIET}">{content}</p>'
 
     def _put(self, html: str) -> None:

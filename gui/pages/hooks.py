@@ -13,7 +13,7 @@ from aqt.webview import AnkiWebView
 from ..profile.session import Session
 from . import card_info, deck_options, overview
 from .deck_list import DeckListLine
-from .links import COMMANDS
+from .links import COMMANDS, MEND
 
 
 class PageHooks:
@@ -21,6 +21,7 @@ class PageHooks:
         self._current = current
         self._run = run
         self._line: DeckListLine | None = None
+        self._is_outdated = False
 
     def after_loading(self, web: AnkiWebView) -> None:
         """Card Info and the congratulations have no hook of their own."""
@@ -49,6 +50,25 @@ class PageHooks:
         if session.mw.state == "deckBrowser":
             self._line_of(session).show()
 
+    def after_change(self) -> None:
+        """Anki redraws for neither tags nor MemAid's settings."""
+        self._is_outdated = True
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Only once the main window is in front, so that typing in an editor plans nothing."""
+        session = self._current()
+        if not (self._is_outdated and session and session.mw.isActiveWindow()):
+            return
+        self._is_outdated = False
+
+        def redraw() -> None:
+            if session.is_current:
+                self.add_to_deck_list(session)
+
+        if session.mw.state == "deckBrowser":
+            session.mw.progress.single_shot(0, session.addon.guarded(redraw))  # after any sync
+
     def _line_of(self, session: Session) -> DeckListLine:
         if not (self._line and self._line.session is session):
             self._line = DeckListLine(session)
@@ -67,6 +87,7 @@ class PageHooks:
         if message.startswith(card_info.MESSAGE) and (session := self._current()):
             return True, card_info.describe(session, message.removeprefix(card_info.MESSAGE))
         if message in COMMANDS and isinstance(context, Overview | DeckBrowser):
-            self._run(COMMANDS[message])
+            if message != MEND or (self._line and self._line.take_mend()):
+                self._run(COMMANDS[message])
             return True, None
         return handled

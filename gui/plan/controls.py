@@ -35,6 +35,7 @@ class PlanControls(QWidget):
         self.minutes = QSpinBox()
         self.minutes.setRange(_NO_LIMIT, MINUTES_RANGE[1])
         self.minutes.setSpecialValueText("No limit")
+        self.minutes.setToolTip("For all decks together. Enter 0 for no limit.")
         self.minutes.setValue(round(settings.minutes_per_day or _NO_LIMIT))
         self._as_reviews = plain_label()
         self.exams = ExamsBox(session.col, settings.exams, today)
@@ -55,11 +56,11 @@ class PlanControls(QWidget):
             column.addSpacing(_BETWEEN_PARTS)
             column.addWidget(part)
         column.addWidget(
-            plain_label("Start from the days that MemAid would have chosen at each last answer.")
+            plain_label("Give cards the dates that MemAid would have chosen for them.")
         )
         column.addWidget(self.scope)
         column.addWidget(self.elsewhere)
-        column.addStretch()
+        column.addStretch(1)
         for signal in (
             self.minutes.valueChanged,
             self.exams.changed,
