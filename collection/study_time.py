@@ -31,8 +31,9 @@ def notes_answered_today(col: Collection) -> list[int]:
 def answer_times(col: Collection, settings: Settings) -> AnswerTimes:
     """From before today, so that they stay the same all day. The reviewer asks for each card."""
     start = _start_of_today(col)
-    last = database(col).scalar("select max(id) from revlog where id <= ?", start)
-    key = (col.path, last, settings.button_grades)
+    rows = "select id from revlog where id <= ? order by id desc limit ?"
+    stamp = database(col).scalar(f"select sum(id) from ({rows})", start, RECENT_ANSWERS)
+    key = (col.path, stamp, settings.button_grades)
     if (times := _latest_times.get(key)) is None:
         log = read_latest_answers(col, until=start, count=RECENT_ANSWERS)
         snapshot = Snapshot(log, log.id[:0], log.id[:0], rollover_hour(col))

@@ -36,8 +36,12 @@ def plan_line(planner: Planner, progress: Progress = no_progress) -> PlanLine:
         title = title if len(title) <= _LONGEST_TITLE else f"…{title[-_LONGEST_TITLE:]}"
         days = it.exam.date.toordinal() - situation.today
         when = "tomorrow" if days == 1 else f"in {counted(days, 'day')}"
-        short = f"{chance(it.recall)}, short of {percent(it.exam.retention)}"
-        return f"{title} {when}: {short if it.falls_short else 'on track'}."
+        state = "on track"
+        if it.falls_short:
+            state = f"{chance(it.recall)}, short of {percent(it.exam.retention)}"
+        elif it.needs_unseen:
+            state += f" if you start its {counted(it.unseen, 'unseen card')}"
+        return f"{title} {when}: {state}."
 
     exams = [it for it in standing.exams if it.cards]
     sentences += map(named, exams[:_MOST_EXAMS_NAMED])

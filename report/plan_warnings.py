@@ -99,7 +99,7 @@ def _reschedule(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
     _, _, last = situation.replays.days_for(
         overdue & ~situation.is_dated_by_hand, days_off, progress
     )
-    if (left := count - int(np.sum(last >= today))) < count / 2:
+    if (left := count - int(np.sum(last > today))) < count / 2:
         yield Obstacle(
             f"You have {counted(count, 'overdue card')}, but you know most of them well enough to "
             f"wait. Reschedule leaves {left:,}.",

@@ -24,11 +24,15 @@ class ExamOutlook:
     lost: float  # what more minutes could add to that
     unseen: int
     unseen_left: int  # that the minutes have no room for
-    most_new_cards: int  # of its own that start on one day
 
     @property
     def falls_short(self) -> bool:
         return self.recall < self.exam.retention - NEAR_ENOUGH
+
+    @property
+    def needs_unseen(self) -> bool:
+        """Whether it might fall short if its unseen cards were never started."""
+        return self.recall - self.unseen / max(self.cards, 1) < self.exam.retention - NEAR_ENOUGH
 
     @property
     def lacks_time(self) -> bool:
@@ -66,7 +70,6 @@ def exam_outlooks(claimants: Claimants, filled: Filled) -> list[ExamOutlook]:
                 lost=float(lost / count),
                 unseen=len(needs.unseen),
                 unseen_left=int(np.sum(is_new[which] & ~comes)),
-                most_new_cards=int(np.bincount(waits[comes & is_new[which]]).max(initial=0)),
             )
         )
     return outlooks

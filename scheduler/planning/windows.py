@@ -64,6 +64,9 @@ def windows_of(
     is_rescheduled[which] = True
     first = np.maximum(first - situation.today, soonest[which])
     last = last - situation.today
+    # An overdue card that may wait leaves the backlog, even if today would also do.
+    is_overdue = (cards.due - cards.delay)[which] < situation.today
+    first = np.maximum(first, is_overdue & (np.minimum(last, limit[which]) > 0))
     # Those whose day has passed are spread out, the shortest intervals over the fewest days.
     grace = np.clip(last + waited[which], 1, _LONGEST_GRACE)
     earliest[which] = first

@@ -104,6 +104,14 @@ def test_answer_times_count_steps_and_are_assumed_where_the_log_has_none(col):
     assert answer_times(col, ONE_MINUTE).is_assumed
 
 
+def test_answer_times_follow_older_answers_that_arrive_later(col):
+    add_review(col, past=(), elapsed=1)
+    assert answer_times(col, ONE_MINUTE).is_assumed
+    for _ in range(5):
+        add_review(col)
+    assert answer_times(col, ONE_MINUTE).passed == 5
+
+
 def test_the_status_asks_for_mending_only_while_a_new_plan_would_help(demo_col):
     settings = with_config(minutes_per_day=8)
 

@@ -71,6 +71,16 @@ def test_it_suggests_reschedule_only_where_that_clears_most_of_a_backlog(col):
     assert not mends(preview(col), plan_warnings.TickReschedule)
 
 
+def test_reschedule_leaves_as_many_due_as_its_suggestion_said(col):
+    for elapsed in range(21, 621, 5):
+        add_review(col, past=((3, 4), (30, 4), (200, 4)), interval=20, elapsed=elapsed)
+    ((text, _),) = mends(preview(col), plan_warnings.TickReschedule)
+    apply_plan(col, reschedule=EVERYTHING)
+    left = len(col.find_cards("is:due"))
+    assert left > 0
+    assert text.endswith(f"leaves {left}.")
+
+
 def test_it_warns_of_an_exams_suspended_and_unseen_cards_and_of_the_limit_on_them(col):
     col.sched.suspend_cards(suspended := [add_review(col) for _ in range(3)])
     col.sched.suspend_cards([add_review(col, "Other")])
@@ -145,6 +155,9 @@ def test_the_line_gives_todays_work_and_tells_of_cards_tagged_since(col):
     assert kidney.endswith("%, short of 90%.")
     apply_plan(col, settings)
     assert plan_line(planner(col, settings)) == ([today, "Kidney in 20 days: on track."], False)
+    col.tags.bulk_add([col.get_card(add_new(col)).nid for _ in range(10)], "k")
+    kidney = plan_line(planner(col, settings)).sentences[-1]
+    assert kidney == "Kidney in 20 days: on track if you start its 10 unseen cards."
 
 
 def test_the_line_tells_of_an_empty_day_a_day_off_and_a_day_that_runs_over(col):
