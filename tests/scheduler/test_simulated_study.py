@@ -38,7 +38,8 @@ def test_new_cards_a_day_are_those_of_the_last_month(demo_history):
 
 
 def test_a_lapse_takes_as_long_as_the_persons_lapses_have(col):
-    add_review(col, past=((1, 3), (3, 1), (1, 3)))
+    for _ in range(5):
+        add_review(col, past=((1, 3), (3, 1), (1, 3)))
     col.db.execute("update revlog set time = 20000 where ease = 1")
     day = StudyDay(np.zeros(2, int), np.zeros(2, bool), np.array([AGAIN, GOOD]))
     assert tracked(col)[1].seconds(day).tolist() == [20, 5]
