@@ -26,10 +26,7 @@ def other_new_cards(
     each = situation.repeats().following(np.array([UNSEEN]), np.ones(1))
     each[SECONDS, 0] = situation.times.new
     if_kept_up = np.cumsum(each[SECONDS, :_LOOKING_AHEAD])
-    is_behind = filled.behind > situation.times.review * capacity.is_limited
     spare = (capacity.seconds[:days] - filled.work[SECONDS]).clip(0)
-    if capacity.is_limited:
-        spare[is_behind] = 0
     owed = 0.0  # the part of a card that earlier days had room for
     for day in np.flatnonzero(capacity.share[:days] > 0).tolist():
         if not unseen:

@@ -95,6 +95,30 @@ def test_where_it_would_never_catch_up_it_names_minutes_that_would(demo_col):
     assert not apply_plan(demo_col, ONE_MINUTE)
 
 
+def test_a_backlog_leaves_room_for_the_cards_that_an_exam_will_bring_back(col):
+    for _ in range(400):
+        add_review(col, past=SAFE, interval=300, elapsed=330)
+    for _ in range(40):
+        add_review(col, "Course", elapsed=25)
+    exam = {"deck": col.decks.id("Course"), "date": in_days(25), "retention": 0.99}
+    settings = with_config(minutes_per_day=1, exams=[exam])
+    plan = planner(col, settings).plan(settings)
+    assert plan.caught_up > 25
+    assert plan.minutes[:25].max() < 1.04
+    assert plan.exams[0].lost < 0.001
+
+
+def test_new_cards_start_only_once_the_backlog_is_cleared(col):
+    for _ in range(300):
+        add_review(col, past=SAFE, interval=300, elapsed=330)
+        add_new(col)
+    settings = with_config(minutes_per_day=2)
+    plan = planner(col, settings).plan(settings)
+    assert plan.caught_up > 7
+    assert not plan.new_cards[: plan.caught_up - 1].any()
+    assert plan.new_cards[plan.caught_up :].any()
+
+
 def test_answer_times_count_steps_and_are_assumed_where_the_log_has_none(col):
     for _ in range(10):
         add_review(col, past=((1, 3), (3, 1), (0, 3), (2, 3)))
