@@ -11,6 +11,7 @@ from anki.collection import Collection, OpChanges
 from anki.decks import DeckId
 
 from ..scheduler.table import Floats, Ints, find
+from .sql import config_value
 
 Limit = Literal["newLimit", "reviewLimit"]
 HIGHEST_LIMIT = 9999
@@ -26,6 +27,7 @@ class DeckLimits:
     new_cards: Ints  # the deck's own limit wins over its preset's
     reviews: Ints
     started_today: Ints  # with its subdecks
+    reviews_cap_new_cards: bool
 
     @classmethod
     def read(cls, col: Collection) -> DeckLimits:
@@ -48,6 +50,7 @@ class DeckLimits:
             started_today=np.array(
                 [(it["newToday"][0] == today) * it["newToday"][1] for it in decks]
             ),
+            reviews_cap_new_cards=not config_value(col, "newCardsIgnoreReviewLimit"),
         )
 
     def by_deck(self, homes: Ints, days: Ints, day_count: int) -> Floats:

@@ -74,12 +74,12 @@ class Note(NamedTuple):
 
 
 @lru_cache(maxsize=1024)  # Reschedule asks for every card, and most have the same data
-def marked(custom_data: str, answers: int, note: Note) -> str:
+def marked(custom_data: str, answers: int, note: Note, *, keep_state: bool = True) -> str:
     """With as much of the marker as fits."""
     data = _parsed(custom_data)
     others = _of_other_add_ons(data)
     # A phone's state for the same answer stays, so that a move does not stop the phone.
-    from_phone = re.match(rf"{answers % COUNTS}[a-z]", str(data.get(_KEY)))
+    from_phone = keep_state and re.match(rf"{answers % COUNTS}[a-z]", str(data.get(_KEY)))
     if not _fits(marker := others | {_KEY: data[_KEY] if from_phone else answers}):
         return custom_data if others == data else _dumped(others)
     for key, part in ((_PACES_KEY, slice(0, 2)), (_UNCUT_KEY, slice(2, 4))):

@@ -129,6 +129,10 @@ class _Writer:
             note = Note(move.earlier_pace, move.pace, move.earlier_uncut, move.uncut)
             data = marked(card.custom_data, move.answers, note)
             noted = with_move_note(data, found) if found else None
+            if found and move.delay and not noted:
+                # Only the note can bring it back, whereas a phone gets its state from the file too.
+                plain = marked(card.custom_data, move.answers, note, keep_state=False)
+                noted = with_move_note(plain, found)
             if not (noted or move.answered_at) and interval < card.interval:
                 return None  # nothing would be left to tell what the card had earned
             card.custom_data = noted or data
@@ -162,7 +166,8 @@ def _as_found(card: BackendCard, move: _Move) -> MoveNote | None:
         is_own = notes_own_answer(card.custom_data)
         return MoveNote(move.unmoved_due, move.unmoved_interval, move.to, is_own, move.delay)
     is_own = has_plain_marker(card.custom_data, move.answers)
-    if is_own and move.answered_at and move.due != move.answered_on + move.given:
+    has_left_its_day = move.answered_at and move.due != move.answered_on + move.given
+    if is_own and has_left_its_day and not move.delay:
         return None
     return MoveNote(move.due, max(card.interval, 1), move.to, is_own, move.delay)
 

@@ -18,7 +18,7 @@ from ..scheduler.history.cards import Cards
 from ..scheduler.settings import Exam
 from ..scheduler.table import Bools, Ints
 from .presets import with_subdecks
-from .sql import id_list
+from .sql import deck_named, id_list
 
 # In a search as Anki rewrites it, where any quotes go around a whole term.
 _TERM = re.compile(r'"(?:\\.|[^"\\])*"|(?:\\.|[^\s()"-])(?:\\.|[^\s()])*')
@@ -69,6 +69,11 @@ def title_of(col: Collection, exam: Exam) -> str:
     return exam.name or Scope.of_exam(exam).title(col)
 
 
+def still_stands(col: Collection, exam: Exam) -> bool:
+    """False once its deck is deleted."""
+    return bool(exam.search or col.decks.name_if_exists(DeckId(exam.deck or 0)))
+
+
 def found_by(col: Collection, search: str) -> Ints:
     """Card ids, in no order."""
     for term in _terms(col, search):
@@ -85,6 +90,13 @@ def exam_search(col: Collection, search: str) -> str:
             raise InputError(
                 f"An exam's search cannot use {term}, because the cards that it finds change from "
                 "day to day, or as you study. Use tags, decks or words."
+            )
+        kind, _, name = term.partition(":")
+        deck = deck_named(col, re.sub(r"\\(.)", r"\1", name)) if kind.lower() == "deck" else None
+        if deck and col.decks.is_filtered(deck):
+            raise InputError(
+                f"An exam's search cannot use {term}, because cards leave a filtered deck as you "
+                "study. Use the search that it was built from."
             )
     return col.build_search_string(search)
 

@@ -90,9 +90,12 @@ def _scope_for_exam(browser: Browser) -> Scope:
     is_listed_whole = selected == browser.table.len() and _could_be_an_exams(browser, search)
     if selected > 1 and not is_listed_whole:
         return Scope.of_cards(list(browser.selected_cards()))
-    if search == "deck:current":
-        return Scope(browser.col.decks.get_current_id())
-    return Scope(search=search)
+    if search != "deck:current":
+        return Scope(search=search)
+    deck = browser.col.decks.get_current_id()
+    if browser.col.decks.is_filtered(deck):  # its cards leave it as they are studied
+        return Scope.of_cards(list(browser.col.find_cards(search)))
+    return Scope(deck)
 
 
 def _could_be_an_exams(browser: Browser, search: str) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..collection.searches import title_of
 from ..learning.planner import Planner
+from ..scheduler.intervals.due_day import days_in
 from ..scheduler.planning.exam_outlook import NEAR_ENOUGH, ExamOutlook
 from ..scheduler.planning.plan import Plan, Wishes
 from ..scheduler.planning.proposal import Proposal
@@ -93,7 +94,9 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
     coming = slice(1, 7 * WEEKS_AHEAD)
     studied = plan.minutes_of_reviews[coming][plan.minutes[coming] > 0]
     usual = minutes(studied.mean() if len(studied) else 0)
-    a_day = "a day" if plan.capacity[coming].all() else "a study day"
+    weeks = range(preview.situation.today + coming.start, preview.situation.today + coming.stop)
+    has_break = not days_in(preview.wishes.settings.days_off).isdisjoint(weeks)
+    a_day = "a study day" if has_break or not plan.capacity[coming].all() else "a day"
     if given is None:
         today = plan.minutes[0] + preview.situation.seconds_studied / 60
         usual = minutes(plan.minutes[coming].sum() / max(len(studied), 1))
@@ -113,10 +116,13 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
         lately = f"You are not behind. The next {WEEKS_AHEAD} weeks need {usual} {a_day}"
         others = "other new cards" if any(it.unseen for it in plan.exams) else "new cards"
         lately += f", not counting {others}." if plan.minutes_of_new_cards.any() else "."
-    if plan.fits:
-        lead = f"It fits in {given:g} minute{'s' * (given != 1)} a day."
+    allowed = f"{given:g} minute{'s' * (given != 1)}"
+    if not plan.fits:
+        lead = f"It does not fit in {allowed} a day."
+    elif count := len(plan.overfull):
+        lead = f"{counted(count, 'day')} will take more than {allowed}."
     else:
-        lead = f"It does not fit in {given:g} minute{'s' * (given != 1)} a day."
+        lead = f"It fits in {allowed} a day."
     return [verdict(lead), paragraph(lately)]
 
 
@@ -141,6 +147,7 @@ def _exams(preview: Preview) -> list[Block]:
 
 def _exam(preview: Preview, planned: ExamOutlook, standing: ExamOutlook) -> str:
     exam = planned.exam
+    settings = preview.wishes.settings
     when = in_words(exam.date.toordinal(), preview.situation.today)
     lead = f"{title_of(preview.planner.col, exam)}, {when}:"
     share = f"{chance(planned.recall)} of its {counted(planned.cards, 'card')}"
@@ -150,6 +157,8 @@ def _exam(preview: Preview, planned: ExamOutlook, standing: ExamOutlook) -> str:
     text = f"{lead} you will recall about {share}"
     if planned.recall - standing.recall > NEAR_ENOUGH and chance(standing.recall) not in share:
         text += f", up from {chance(standing.recall)}"
+    if planned.falls_short and exam.date.toordinal() - 1 in days_in(settings.days_off):
+        return f"{text}. That is short of {aim}, because of your days off before it."
     if planned.falls_short:
         return (
             f"{text}. That is short of {aim}, and more minutes would not help: some cards fade "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..collection.searches import title_of
+from ..collection.searches import still_stands, title_of
 from ..learning.planner import Planner
 from ..scheduler.errors import Progress, no_progress
 from ..scheduler.planning.exam_outlook import ExamOutlook
@@ -37,13 +37,15 @@ def plan_line(planner: Planner, progress: Progress = no_progress) -> PlanLine:
         days = it.exam.date.toordinal() - situation.today
         when = "tomorrow" if days == 1 else f"in {counted(days, 'day')}"
         state = "on track"
-        if it.falls_short:
+        if not it.cards:
+            state = "it has no cards to study"
+        elif it.falls_short:
             state = f"{chance(it.recall)}, short of {percent(it.exam.retention)}"
         elif it.needs_unseen:
             state += f" if you start its {counted(it.unseen, 'unseen card')}"
         return f"{title} {when}: {state}."
 
-    exams = [it for it in standing.exams if it.cards]
+    exams = [it for it in standing.exams if still_stands(planner.col, it.exam)]
     sentences += map(named, exams[:_MOST_EXAMS_NAMED])
     if later := exams[_MOST_EXAMS_NAMED:]:
         short = sum(it.falls_short for it in later)

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..collection.deck_limits import HIGHEST_LIMIT, Limit
-from ..collection.searches import Scope, title_of
+from ..collection.exam_cards import coming_exams
+from ..collection.searches import Scope, still_stands, title_of
 from ..collection.sql import select_numbers
-from ..scheduler.errors import Progress, no_progress
+from ..scheduler.errors import InputError, Progress, no_progress
 from ..scheduler.intervals.due_day import days_in
+from ..scheduler.planning.moved_in_vain import moved_in_vain
 from ..scheduler.table import Floats, Ints
 from .blocks import counted
 from .outlook import SMALLEST_BACKLOG
@@ -29,7 +32,7 @@ class UseMinutes:
 
 @dataclass(frozen=True)
 class TickReschedule:
-    pass
+    scope: Scope
 
 
 @dataclass(frozen=True)
@@ -66,13 +69,14 @@ def obstacles(
     preview: Preview, *, has_other_device: bool, progress: Progress = no_progress
 ) -> list[Obstacle]:
     return [
+        *_overfull_days(preview),
+        *_moved_in_vain(preview, progress),
         *_reschedule(preview, progress),
         *_exams(preview),
         *_unseen_cards(preview),
         *_new_card_limits(preview),
         *_review_limits(preview),
         *_filtered_decks(preview),
-        *_maximum_interval(preview),
         *_other_new_cards(preview),
         *(_phones(preview) if has_other_device else ()),
     ]
@@ -104,7 +108,7 @@ def _reschedule(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
             f"You have {counted(count, 'overdue card')}, but you know most of them well enough to "
             f"wait. Reschedule leaves {left:,}.",
             "Tick Reschedule",
-            TickReschedule(),
+            TickReschedule(Scope()),
         )
 
 
@@ -126,8 +130,8 @@ def _exams(preview: Preview) -> Iterator[Obstacle]:
                 f"{title} has {counted(left_out, 'card')} in decks that Settings leaves to Anki. "
                 "MemAid does not plan for those."
             )
-        if not covered.any():
-            yield Obstacle(f"{title} has no cards yet. Any that match it later will count.")
+        if not covered.any() and still_stands(preview.planner.col, outlook.exam):
+            yield Obstacle(f"{title} has no cards. Any that match it later will count.")
         if outlook.unseen_left:
             yield Obstacle(
                 f"{title} has {counted(outlook.unseen, 'unseen card')}, and there is no time to "
@@ -174,6 +178,8 @@ def _review_limits(preview: Preview) -> Iterator[Obstacle]:
     dated = due[limits.parent < 0].sum(axis=0)
     undated = np.maximum(preview.plan.reviews[:days] - dated, 0)
     share = due.sum(axis=1) / max(dated.sum(), 1)
+    if limits.reviews_cap_new_cards:
+        due += limits.by_deck(cards.deck, preview.plan.starts, days)
     needed = (due + share[:, None] * undated).max(axis=1)
     yield from _over(preview, "reviewLimit", "review", needed, limits.reviews, _HEADROOM * needed)
 
@@ -216,11 +222,40 @@ def _filtered_decks(preview: Preview) -> Iterator[Obstacle]:
         )
 
 
-def _maximum_interval(preview: Preview) -> Iterator[Obstacle]:
-    if crammed := preview.plan.crammed:
+def _overfull_days(preview: Preview) -> Iterator[Obstacle]:
+    plan = preview.plan
+    if not len(plan.overfull):
+        return
+    day = int(plan.overfull[plan.minutes_of_reviews[plan.overfull].argmax()])
+    cause = "Learning cards, decks left to Anki and dates that you set by hand cannot be moved."
+    if plan.crammed:
+        cause = (
+            f"The maximum interval in your deck options keeps {counted(plan.crammed, 'card')} "
+            "from waiting longer."
+        )
+    fullest = minutes(plan.minutes_of_reviews[day])
+    yield Obstacle(f"You have {fullest} to do {preview.on(day)}. {cause}")
+
+
+def _moved_in_vain(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
+    if preview.wishes.rescheduled.any():
+        return
+    situation = preview.situation
+    saved = situation.model.settings
+    wished = preview.wishes.settings
+    kept = {(Scope.of_exam(exam), exam.date) for exam in wished.exams}
+    released = np.zeros(len(situation.cards), bool)
+    for _, exam in coming_exams(saved, situation.today):
+        if (scope := Scope.of_exam(exam), exam.date) not in kept:
+            with suppress(InputError):  # its search was refused, so it moved none
+                released |= preview.planner.covered(scope)
+    which = moved_in_vain(situation, days_in(wished.days_off), released, progress)
+    if len(which := which[preview.plan.due[which] == situation.cards.due[which]]):
         yield Obstacle(
-            f"Some days run over, since the maximum interval in your deck options keeps "
-            f"{counted(crammed, 'card')} from waiting longer."
+            f"The days off or exams that you had before moved {counted(len(which), 'card')}, "
+            "which would stay there.",
+            "Reschedule Them",
+            TickReschedule(Scope.of_cards(situation.cards.id[which].tolist())),
         )
 
 

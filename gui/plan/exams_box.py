@@ -6,10 +6,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from anki.collection import Collection
-from anki.decks import DeckId
 from aqt.qt import QFormLayout, QLineEdit, QSpinBox, QWidget, qconnect
 
-from ...collection.searches import Scope, title_of
+from ...collection.searches import Scope, still_stands, title_of
 from ...scheduler.errors import InputError
 from ...scheduler.settings import LONGEST_NAME, MOST_EXAMS, RETENTION_RANGE, Exam
 from ..shared.scope_box import ScopeBox
@@ -45,12 +44,7 @@ class ExamsBox(ListBox[Exam]):
         form.addRow("Name", self.name)
         form.addRow("Date", self.day)
         form.addRow("Aim to recall", self.retention)
-        coming = [
-            exam
-            for exam in exams
-            if exam.date > today
-            and (exam.search or col.decks.name_if_exists(DeckId(exam.deck or 0)))
-        ]
+        coming = [exam for exam in exams if exam.date > today and still_stands(col, exam)]
         super().__init__("Exams", coming, fields, most=MOST_EXAMS)
         qconnect(self.cards.changed, self._take_cards)
         qconnect(self.name.textChanged, lambda text: self._edit(name=text.strip()))

@@ -233,8 +233,8 @@ class PlanWindow(QDialog):
         match mend:
             case mends.UseMinutes(minutes):
                 self.controls.minutes.setValue(minutes)
-            case mends.TickReschedule():
-                self.reschedule(Scope())
+            case mends.TickReschedule(scope):
+                self.reschedule(scope)
             case mends.ScheduleOnPhones():
                 self.controls.switch_on_phones()
             case mends.Unsuspend(cards):

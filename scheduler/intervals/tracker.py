@@ -16,11 +16,12 @@ from ..networks.network import Memory, Network
 from ..table import Bools, Floats, Ints, Table
 from .intervals import Intervals
 from .policy import Policy
+from .standard_curve import standard_recall
 
 
 def recall_without_log(interval: Ints, days: Floats) -> Floats:
     """A card with no log is taken to be on its old scheduler's course. An unseen one has 0."""
-    return np.where(interval > 0, 0.9 ** (days / np.maximum(interval, 1)), 0)
+    return np.where(interval > 0, standard_recall(days, np.maximum(interval, 1)), 0)
 
 
 class CardTracker:

@@ -12,6 +12,7 @@ from ..settings import Settings
 from ..table import Bools, Floats, Ints
 from .situation import Situation
 
+FOR_REPEATS = 0.75  # the share of spare time that is handed out to cards, since they bring repeats
 FEWEST_DAYS = 60  # that a plan covers
 _CATCHING_UP = 365  # days that it covers at most, unless an exam is later
 _LATEST_EXAM = 1100  # days; one that is further off needs no planning yet

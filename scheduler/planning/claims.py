@@ -7,6 +7,7 @@ card for which an exam has no room keeps its own day.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -15,12 +16,13 @@ from ..intervals.due_day import CHOICE, DayRequest
 from ..intervals.intervals import seed_of
 from ..intervals.workload import Workload
 from ..table import Bools, Floats, Ints, Table
-from .capacity import Capacity
+from .capacity import FOR_REPEATS, Capacity
 from .exam_needs import ExamNeeds
 from .situation import Situation
 from .windows import NO_LIMIT, Windows
 
 _CARDS_BETWEEN_REPORTS = 2000
+_FEWEST_URGENT_DAYS = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,23 @@ class Claimants:
     windows: Windows
     needs: list[ExamNeeds]
     movable: Bools
+
+    @cached_property
+    def urgent_days(self) -> int:
+        """Before its maximum interval ends, in which a card comes before all others.
+
+        They are enough for the cards whose maximum ends at about the same time.
+        """
+        room = FOR_REPEATS * self.capacity.seconds
+        limits = self.windows.limit[self.windows.limit < len(room)]
+        seconds = np.bincount(limits, minlength=len(room)) * self.situation.times.review
+        longest = run = 0
+        owed = 0.0
+        for excess in (seconds - room)[::-1].tolist():
+            owed = max(owed + excess, 0)
+            run = run + 1 if owed else 0
+            longest = max(longest, run)
+        return _FEWEST_URGENT_DAYS + longest
 
     def as_they_stand(self) -> Claims:
         """Each card asks for its present day, or for the last day that would do."""

@@ -59,7 +59,7 @@ def exam_outlooks(claimants: Claimants, filled: Filled) -> list[ExamOutlook]:
         recall[comes] = _weighed(prospects.recall[cell], chance) + filled.came_back[rank] * gain
         missing = filled.claims.card[unserved & (filled.claims.rank == rank)]
         lost = np.sum(needs.exam.retention - situation.recall_after(missing, needs.day))
-        lost += (1 - filled.came_back[rank]) * gain.sum()
+        lost += filled.found_no_room[rank] * gain.sum()
         lost *= claimants.capacity.is_limited
         count = max(len(which), 1)
         outlooks.append(

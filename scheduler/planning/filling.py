@@ -18,7 +18,7 @@ from .repeats import DAYS, SECONDS
 from .returns import Returns
 from .windows import NO_LIMIT
 
-URGENT_DAYS = 7  # before its maximum interval ends, in which a card comes before all others
+_WEEK = 7
 _LEEWAY = 0.05  # of the minutes, by which a day may run over before any of its cards moves
 
 
@@ -33,9 +33,9 @@ class Filled:
     new_cards: Ints  # [day]: those of exams
     seconds_by_rank: Floats  # [day, rank + 1]; first come repeats and cards that cannot wait
     behind: Floats  # [day]: seconds of work that it leaves waiting
-    came_back: (
-        Floats  # [exam]: the share of the cards that the buttons would bring, which have room
-    )
+    # [exam]: shares of the cards that the buttons would bring back for it
+    came_back: Floats
+    found_no_room: Floats
     is_crammed: Bools  # for each claim: its maximum interval forced it into a full day
 
 
@@ -50,6 +50,7 @@ class _Filling:
         capacity = self._capacity = claimants.capacity
         self._needs = claimants.needs
         self._claims = claims
+        self._urgent_days = claimants.urgent_days
         self._days = days = len(capacity.seconds)
         card = claims.card
         self._is_unseen = situation.cards.is_new[card]
@@ -63,7 +64,7 @@ class _Filling:
 
         self._by_start = _ByDay(claims.start, days)
         self._by_end = _ByDay(claims.end, days)
-        self._by_limit = _ByDay(self._limit, days + URGENT_DAYS)
+        self._by_limit = _ByDay(self._limit, days + self._urgent_days)
         self._is_waiting = np.zeros(len(claims), bool)
         self._served_on = np.full(len(claims), -1)
         self._is_crammed = np.zeros(len(claims), bool)
@@ -100,6 +101,7 @@ class _Filling:
             seconds_by_rank=self._seconds_by_rank[:days],
             behind=self._behind[:days],
             came_back=self._returns.share_served(),
+            found_no_room=self._returns.share_refused(),
             is_crammed=self._is_crammed,
         )
 
@@ -118,7 +120,7 @@ class _Filling:
         served = self._served(day, room, reserved)
         card = claims.card[served]
         recall, seconds = self._expected(served, day)
-        rank = np.where(self._limit[served] < day + URGENT_DAYS, 0, claims.rank[served] + 1)
+        rank = np.where(self._limit[served] < day + self._urgent_days, 0, claims.rank[served] + 1)
         by_rank = np.bincount(rank, seconds, len(self._needs) + 2)
         returning = self._returns.serve(room - by_rank[:-1].sum())
         if self._capacity.is_limited:
@@ -161,7 +163,7 @@ class _Filling:
 
     def _served(self, day: int, room: float, reserved: float) -> Ints:
         """`reserved` seconds of the room are for exams only."""
-        urgent = self._by_limit.between(day, day + URGENT_DAYS)
+        urgent = self._by_limit.between(day, day + self._urgent_days)
         urgent = urgent[self._is_waiting[urgent]]
         if self._capacity.today + day in self._capacity.days_off:
             return urgent[:0]
@@ -191,10 +193,12 @@ class _Filling:
         is_reduced = ~is_allowed
         if self._has_easy_days:
             share = situation.cards.easy_days[card, capacity.weekday(day)]
+            is_last_chance = self._is_last_chance(asking, share, day)
             is_allowed = (share > 0) | (is_forced if capacity.is_limited else is_held)
-            is_reduced = (share > 0) & (share < 1)
+            is_allowed |= is_last_chance
+            is_reduced = (share > 0) & (share < 1) & ~is_last_chance
         seconds = self._expected(asking, day)[1]
-        may_wait = self._is_own[asking] & (self._limit[asking] >= day + URGENT_DAYS)
+        may_wait = self._is_own[asking] & (self._limit[asking] >= day + self._urgent_days)
         last_start = room - situation.times.review / 2  # so that a day is full to the nearest card
         quota = (
             capacity.a_day * capacity.reduced_share[capacity.weekday(day)]
@@ -223,6 +227,18 @@ class _Filling:
         taken = within_quota(is_allowed & (is_forced | self._is_apart(asking, is_allowed, day)))
         has_room = used_before(taken) + reserved * may_wait <= room - situation.times.review / 2
         return asking[taken & (has_room | is_forced)], not has_room[-1:].all()
+
+    def _is_last_chance(self, asking: Ints, share: Floats, day: int) -> Bools:
+        """Whether each is an exam's, and no later day has more than this `share` for its preset."""
+        capacity = self._capacity
+        end = self._claims.end[asking]
+        is_last: Bools = (share < 1) & (end < day + _WEEK)
+        if is_last.any():
+            easy_days = self._situation.cards.easy_days[self._claims.card[asking]]
+            for later in range(day + 1, min(day + _WEEK, self._days)):
+                is_better = (later <= end) & (easy_days[:, capacity.weekday(later)] > share)
+                is_last &= ~is_better | (capacity.share[later] == 0)
+        return is_last
 
     def _is_apart(self, asking: Ints, is_allowed: Bools, day: int) -> Bools:
         """Whether each is the first of its note, or has too few days left to wait for its turn."""

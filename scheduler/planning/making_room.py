@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from ..table import Bools, Floats, Ints
+from .capacity import FOR_REPEATS
 from .claims import Claimants, Claims
-from .filling import URGENT_DAYS, Filled
-
-_FOR_REPEATS = 0.75  # the share of spare time that is handed out; the cards bring repeats
+from .filling import Filled
 
 
 def unserved_for_exams(claimants: Claimants, filled: Filled) -> Bools:
@@ -38,7 +37,7 @@ def with_earlier_starts(claimants: Claimants, filled: Filled) -> Claims:
 
     def bring(needy: Bools, rank: int, earliest: Ints) -> None:
         which = np.flatnonzero(needy & (earliest < start) & (start < days))
-        places = _FOR_REPEATS * room[:, rank] / claimants.situation.times.review
+        places = FOR_REPEATS * room[:, rank] / claimants.situation.times.review
         earlier = _latest_with_room(places, earliest[which], start[which])
         moved = earlier < start[which]
         taken = np.bincount(earlier[moved], minlength=days) * claimants.situation.times.review
@@ -46,7 +45,10 @@ def with_earlier_starts(claimants: Claimants, filled: Filled) -> Claims:
         start[which] = earlier
         is_chosen[which[moved]] = False
 
-    bring(filled.is_crammed, 0, np.maximum(claims.earliest, limit - URGENT_DAYS + 1))
+    # For the minutes, a card that cannot wait may come earlier than its fuzz allows.
+    is_only_claim = np.bincount(claims.card)[claims.card] == 1
+    soonest = np.where(is_only_claim, claimants.situation.soonest[claims.card], claims.earliest)
+    bring(filled.is_crammed, 0, np.maximum(soonest, limit - claimants.urgent_days + 1))
     for rank in np.unique(claims.rank[unserved]).tolist():
         bring(unserved & (claims.rank == rank), rank + 1, claims.earliest)
     own = len(claimants.needs)

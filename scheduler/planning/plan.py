@@ -20,8 +20,10 @@ from .making_room import put_off, unserved_for_exams, with_earlier_starts
 from .new_cards import other_new_cards
 from .repeats import REVIEWS, SECONDS
 from .situation import Situation
-from .windows import NO_LIMIT, crowding_easy_days, windows_of
+from .windows import NO_LIMIT, crowding, windows_of
 
+FEW_REVIEWS = 3  # by which any day may run over
+_WELL_OVER = 0.2  # of the minutes
 _MOST_ROUNDS = 3  # of making room
 _WORTH_ANOTHER_ROUND = 0.8  # of the trouble left
 _WORTH_MOVING = 0.5  # the same, for cards that could all stay where they are
@@ -53,6 +55,7 @@ class Plan:
     exams: list[ExamOutlook]
     caught_up: int | None  # the day by whose end nothing waits any more; None if not within a year
     crammed: int  # cards that their maximum interval forces into a full day
+    overfull: Ints  # the days that cards which cannot move take well over the minutes
 
     @property
     def minutes_of_reviews(self) -> Floats:
@@ -61,7 +64,10 @@ class Plan:
 
     @property
     def fits(self) -> bool:
-        return self.caught_up is not None and not any(it.lacks_time for it in self.exams)
+        """In all that more minutes could change."""
+        if self.caught_up is None or (self.crammed and len(self.overfull)):
+            return False
+        return not any(it.lacks_time for it in self.exams)
 
 
 def plan(situation: Situation, wishes: Wishes, progress: Progress = no_progress) -> Plan:
@@ -75,8 +81,8 @@ def plan(situation: Situation, wishes: Wishes, progress: Progress = no_progress)
     if standing and trouble and not any(trouble):
         return _finished(claimants, standing)
 
-    crowding = crowding_easy_days(situation, claimants.windows, claimants.windows.wanted)
-    best = _filled_well(claimants, claimants.on_chosen_days(crowding, progress), progress)
+    crowded = crowding(situation, claimants.windows, claimants.windows.wanted)
+    best = _filled_well(claimants, claimants.on_chosen_days(crowded, progress), progress)
     if standing and trouble and not _Trouble.of(claimants, best).is_far_less_than(trouble):
         best = standing
     return _finished(claimants, best)
@@ -130,17 +136,17 @@ class _Trouble(NamedTuple):
 
     crammed: int
     missing_exams: int
-    crowding_easy_days: int
+    crowding: int
 
     @classmethod
     def of(cls, claimants: Claimants, filled: Filled) -> _Trouble:
         situation = claimants.situation
         is_seen = situation.is_seen[filled.claims.card]
-        crowding = len(crowding_easy_days(situation, claimants.windows, filled.waits.clip(0)))
+        crowded = len(crowding(situation, claimants.windows, filled.waits.clip(0)))
         return cls(
             int(filled.is_crammed.sum()),
             int(np.sum(unserved_for_exams(claimants, filled) & is_seen)),
-            crowding * (crowding >= _FEWEST_CROWDING),
+            crowded * (crowded >= _FEWEST_CROWDING),
         )
 
     def is_far_less_than(self, other: _Trouble) -> bool:
@@ -206,7 +212,9 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
     start = np.zeros(len(waits), np.int64)
     served = (filled.served_on >= 0) | (claims.end == NO_LIMIT) & (filled.waits[claims.card] < 0)
     start[claims.card[served]] = claims.start[served]
-    delay = (waits - np.maximum(start, np.minimum(claimants.windows.nearest, waits))).clip(0)
+    wanted = np.minimum(claimants.windows.nearest, waits)
+    wanted[claims.card[served & claims.is_chosen & (claims.end == NO_LIMIT)]] = 0
+    delay = (waits - np.maximum(start, wanted)).clip(0)
     # A card that was put off no longer is, if Reschedule finds that it belongs on that day.
     noted = situation.cards.delay
     staying = np.where(claimants.windows.is_rescheduled, np.minimum(delay, noted), noted)
@@ -229,7 +237,15 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
         exams=exam_outlooks(claimants, filled),
         caught_up=_caught_up(capacity, filled),
         crammed=int(filled.is_crammed.sum()),
+        overfull=_overfull(claimants, filled),
     )
+
+
+def _overfull(claimants: Claimants, filled: Filled) -> Ints:
+    capacity = claimants.capacity
+    seconds = filled.work[SECONDS]
+    slack = max(_WELL_OVER * capacity.a_day, FEW_REVIEWS * claimants.situation.times.review)
+    return np.flatnonzero(seconds > capacity.seconds[: len(seconds)] + slack)
 
 
 def _caught_up(capacity: Capacity, filled: Filled) -> int | None:

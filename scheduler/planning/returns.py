@@ -38,6 +38,7 @@ class Returns:
             self._chances[exam] = prospects.returns
             self._early_by[exam] = prospects.early_by
         self._expected, self._days_early, self._served, self._today = np.zeros((4, len(needs)))
+        self._refused = np.zeros(len(needs))  # on the latest day that wanted any
 
     def expect(self, day: int, cards: Ints, kinds: Ints, recall: Floats) -> None:
         """After these cards' reviews on that day."""
@@ -77,6 +78,7 @@ class Returns:
         earlier = np.cumsum(self._today) - self._today
         served = np.clip(room / self._each[1] - earlier, 0, self._today)
         self._served += served
+        self._refused = np.where(self._today > 0, self._today - served, self._refused)
         work: Floats = served.sum() * self._each
         return work
 
@@ -93,3 +95,7 @@ class Returns:
 
     def share_served(self) -> Floats:
         return np.where(self._expected > 0, self._served / np.maximum(self._expected, 1e-9), 1)
+
+    def share_refused(self) -> Floats:
+        """For lack of minutes, and not of days."""
+        return self._refused / np.maximum(self._expected, 1e-9)

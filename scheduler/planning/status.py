@@ -8,12 +8,11 @@ import numpy as np
 
 from ..errors import Progress, no_progress
 from .exam_outlook import NEAR_ENOUGH, ExamOutlook
-from .plan import Plan, Wishes, as_things_stand, plan
+from .plan import FEW_REVIEWS, Plan, Wishes, as_things_stand, plan
 from .situation import Situation
 
 _WATCHED_DAYS = 7
 _TOO_FULL = 1.1  # times a day's minutes
-_FEW_REVIEWS = 3  # by which any day may run over
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +27,7 @@ class Status:
         mended = plan(situation, wishes, progress)
         days = slice(_WATCHED_DAYS)
         allowed = np.maximum(mended.capacity[days], mended.minutes_of_reviews[days])
-        allowed = _TOO_FULL * allowed + _FEW_REVIEWS * situation.times.review / 60
+        allowed = _TOO_FULL * allowed + FEW_REVIEWS * situation.times.review / 60
         over = np.flatnonzero(standing.minutes_of_reviews[days] > allowed)
         return cls(standing, mended, int(over[0]) if len(over) else None)
 

@@ -15,7 +15,7 @@ from .situation import Situation
 
 NO_LIMIT = 1 << 30
 _LONGEST_GRACE = 14  # days, for a card whose day turns out to have passed
-_TOLERATED = 0.4  # of its share, by which a Reduced day may run over
+_TOLERATED = 0.4  # of its share, by which a day may run over without being crowded
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +90,36 @@ def windows_of(
     return Windows(wanted, earliest, latest, limit, is_rescheduled, is_barred)
 
 
-def crowding_easy_days(situation: Situation, windows: Windows, waits: Ints) -> Ints:
-    """Rescheduled cards that a Reduced day holds beyond its share, and that could go elsewhere."""
+def crowding(situation: Situation, windows: Windows, waits: Ints) -> Ints:
+    """Rescheduled cards on a day that would do, but that holds far more than its share."""
+    could_go = windows.is_rescheduled & (windows.earliest < windows.latest)
+    could_go &= (windows.earliest <= waits) & (waits <= windows.latest)
+    return np.union1d(
+        _crowding_the_maximum(situation, windows, waits, could_go),
+        _crowding_easy_days(situation, waits, could_go),
+    )
+
+
+def _crowding_the_maximum(
+    situation: Situation, windows: Windows, waits: Ints, could_go: Bools
+) -> Ints:
+    """They would all be due together again after each answer."""
+    which = np.flatnonzero(could_go & (waits == windows.limit))
+    load = np.bincount(waits[which])
+    dated = np.sort(waits[situation.is_seen])
+    first = windows.earliest[which]
+    last = waits[which]
+    fair = (dated.searchsorted(last, "right") - dated.searchsorted(first)) / (last - first + 1)
+    crowded: Ints = which[load[last] - fair >= np.maximum(_TOLERATED * fair, 2)]
+    return crowded
+
+
+def _crowding_easy_days(situation: Situation, waits: Ints, could_go: Bools) -> Ints:
+    """As many as a Reduced day holds beyond its share."""
     cards = situation.cards
     share = _easy_share(situation, waits)
-    could_go = windows.is_rescheduled & (share > 0) & (share < 1)
-    could_go &= windows.earliest < windows.latest
-    could_go &= (windows.earliest <= waits) & (waits <= windows.latest)
-    crowding = [np.zeros(0, np.int64)]
+    could_go = could_go & (share > 0) & (share < 1)
+    crowded = [np.zeros(0, np.int64)]
     for preset in np.unique(cards.preset[could_go]).tolist():
         of_preset = np.flatnonzero((cards.preset == preset) & situation.is_seen & cards.in_review)
         load = np.bincount(waits[of_preset], minlength=8)
@@ -110,8 +132,8 @@ def crowding_easy_days(situation: Situation, windows: Windows, waits: Ints) -> I
         leaving = of_preset[could_go[of_preset]]
         leaving = leaving[waits[leaving].argsort(kind="stable")]
         place_in_day = np.arange(len(leaving)) - waits[leaving].searchsorted(waits[leaving])
-        crowding.append(leaving[place_in_day < excess[waits[leaving]]])
-    return np.concatenate(crowding)
+        crowded.append(leaving[place_in_day < excess[waits[leaving]]])
+    return np.concatenate(crowded)
 
 
 def _easy_share(situation: Situation, waits: Ints) -> Floats:

@@ -9,7 +9,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, all_cards, answer_without_memaid, set_options, study_date
+from cards import (
+    add_new,
+    add_review,
+    all_cards,
+    answer_without_memaid,
+    let_days_pass,
+    set_options,
+    study_date,
+)
 from planning import (
     DEFAULTS,
     EVERYTHING,
@@ -192,6 +200,29 @@ def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
     assert not len(propose(col, strict, EVERYTHING).moving)
     assert apply_plan(col, Settings(desired_retention=0.7), EVERYTHING)
     assert on_phone(col, card.id).data == shown.data[GOOD]
+
+
+@needs_node
+def test_cards_answered_there_come_back_when_more_minutes_end_their_wait(col):
+    cards = [on_phone(col, add_review(col)) for _ in range(40)]
+    published(col)
+    with running_phone(file_of(col)) as phone:
+        for card in cards:
+            shown = phone.show(card, now_ms())
+
+            def as_on_phone(states, _card, shown=shown):
+                states.good.normal.review.scheduled_days = 30
+                states.good.custom_data = json.dumps(shown.data[GOOD], separators=(",", ":"))
+
+            answer_without_memaid(col, card.id, 3, as_on_phone)
+    let_days_pass(col, 35)
+    assert apply_plan(col, with_config(minutes_per_day=1)) > 20
+    published(col)
+    waiting = on_phone(col, col.find_cards("prop:due>0")[0])
+    with running_phone(file_of(col)) as phone:
+        assert "memaid" in phone.show(waiting, now_ms()).data[GOOD]
+    apply_plan(col)
+    assert len(col.find_cards("is:due")) == 40
 
 
 @needs_node

@@ -245,3 +245,10 @@ def test_the_command_line_follows_it(col, tmp_path, capsys):
     col.reopen()
     (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
     assert 6 <= int(row["good"]) < 20
+
+
+def test_an_exam_cannot_be_on_a_filtered_deck(col):
+    add_review(col)
+    filtered_deck(col, "Cram_it now", "")
+    with pytest.raises(InputError, match="cards leave a filtered deck"):
+        planner(col).covered(Scope(search=r'tag:k or "deck:cram\_it now"'))

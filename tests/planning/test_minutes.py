@@ -20,6 +20,7 @@ from planning import (
     in_days,
     intervals,
     planner,
+    profile_for,
     waits,
     with_config,
 )
@@ -238,3 +239,65 @@ def test_43_cards_at_the_maximum_are_spread_below_it(col, settings):
     due = load(col)
     assert max(due) == 59
     assert max(due.values()) <= A_MINUTE + 1
+
+
+def test_43_a_spike_at_the_maximum_comes_as_early_as_the_minutes_need(col):
+    set_options(col, "Default", rev={"maxIvl": 30})
+    for _ in range(130):
+        add_review(col, past=SAFE, interval=30, elapsed=5)
+    apply_plan(col, ONE_MINUTE)
+    assert max(load(col)) <= 25
+    assert max(load(col).values()) <= A_MINUTE + 1
+    assert not apply_plan(col, ONE_MINUTE)
+
+
+def test_43_reschedule_spreads_cards_that_share_their_last_day(col):
+    set_options(col, "Default", rev={"maxIvl": 180})
+    for _ in range(120):
+        add_review(col, past=SAFE, interval=180, elapsed=20)
+    apply_plan(col, reschedule=EVERYTHING)
+    assert max(load(col)) == 160
+    assert max(load(col).values()) <= 12
+    assert not apply_plan(col, reschedule=EVERYTHING)
+
+
+def test_38_a_passed_date_on_a_card_of_memaids_is_put_off_and_brought_back(col):
+    cards = [add_review(col, past=SAFE, interval=300) for _ in range(30)]
+    profile = profile_for(col)
+    for card in cards:
+        answer_with_memaid(col, card, 3, profile)
+    col.sched.set_due_date(cards, "1")
+    let_days_pass(col, 10)
+    apply_plan(col, ONE_MINUTE)
+    assert load(col)[0] == A_MINUTE
+    apply_plan(col)
+    assert load(col) == {0: 30}
+
+
+def test_more_minutes_keep_the_spread_that_reschedule_gave(col):
+    for _ in range(130):
+        add_review(col, past=((1, 1), (1, 3)), interval=300, elapsed=40)
+    apply_plan(col, ONE_MINUTE, EVERYTHING)
+    apply_plan(col)
+    assert len(load(col)) > 1
+    assert max(load(col).values()) <= 130 / len(load(col)) * 1.5
+
+
+def test_an_exam_comes_before_a_minimum_day_only_if_no_other_is_left(col):
+    shares = [1] * 7
+    for wait in (0, 1):
+        shares[in_days(wait).weekday()] = 0
+    set_options(col, "Course", easyDaysPercentages=shares)
+    cards = [add_review(col, "Course", interval=60, elapsed=50) for _ in range(20)]
+    for _ in range(20):
+        add_review(col, past=SAFE, interval=300, elapsed=30)
+
+    def days(wait):
+        exam = {"deck": col.decks.id("Course"), "date": in_days(wait), "retention": 0.99}
+        assert apply_plan(col, with_config(minutes_per_day=60, exams=[exam]))
+        found = set(load(col, cards))
+        col.undo()
+        return found
+
+    assert days(2) <= {0, 1}
+    assert days(4) <= {2, 3}

@@ -147,7 +147,8 @@ def test_the_line_gives_todays_work_and_tells_of_cards_tagged_since(col):
     for card in cards[:12]:
         answer_with_memaid(col, card, 3)
     today = "Today takes 3 of your 5 minutes, with 2 minutes to go."
-    assert plan_line(planner(col, settings)) == ([today], False)
+    empty = "Kidney in 20 days: it has no cards to study."
+    assert plan_line(planner(col, settings)) == ([today, empty], False)
     col.tags.bulk_add([col.get_card(card).nid for card in cards[36:]], "k")
     (_, kidney), needs_mending = plan_line(planner(col, settings))
     assert needs_mending
@@ -172,6 +173,76 @@ def test_the_line_tells_of_an_empty_day_a_day_off_and_a_day_that_runs_over(col):
         add_review(col)
     assert line() == (["Today takes 5 minutes, more than your 2."], True)
     assert line(days_off=off) == (["Today is a day off.", "Too much is due tomorrow."], True)
+
+
+def test_the_line_keeps_an_exam_whose_tag_was_renamed_and_drops_one_whose_deck_is_gone(col):
+    col.tags.bulk_add([col.get_card(add_review(col, interval=60, elapsed=1)).nid], "k")
+    exams = exam(5, 0.8, search="tag:k") + exam(9, deck=col.decks.id("Gone"))
+    col.tags.rename("k", "renal")
+    col.decks.remove([col.decks.id("Gone")])
+    said = plan_line(planner(col, with_config(exams=exams))).sentences
+    assert said[1:] == ["tag:k in 5 days: it has no cards to study."]
+    warned = [text for text, _ in mends(preview(col, exams=exams), type(None))]
+    assert warned == ["tag:k has no cards. Any that match it later will count."]
+
+
+def test_it_does_not_say_that_it_fits_while_days_run_over(col):
+    for _ in range(60):
+        add_review(col, "Anki's", interval=20, elapsed=15)
+    it = preview(col, minutes_per_day=2, excluded_decks=[col.decks.id("Anki's")])
+    assert said(it).startswith("1 day will take more than 2 minutes.")
+    assert mends(it, type(None))[0][0].startswith(f"You have 5 minutes to do {it.on(5)}.")
+    set_options(col, "Anki's", rev={"maxIvl": 16})
+    assert said(preview(col, minutes_per_day=1)).startswith("It does not fit")
+
+
+def test_days_off_before_an_exam_are_named_as_the_cause_and_not_the_minutes(col):
+    for _ in range(30):
+        add_review(col, past=((1, 1), (1, 3)), interval=2)
+    off = [[in_days(2), in_days(19)]]
+    text = said(preview(col, minutes_per_day=1440, exams=exam(20, 0.99), days_off=off))
+    assert text.startswith("It fits")
+    assert "because of your days off before it" in text
+
+
+def test_the_review_limit_counts_an_exams_new_cards_unless_anki_lets_them_pass(col):
+    set_options(col, "Default", rev={"perDay": 40}, new={"perDay": 50})
+    for _ in range(30):
+        add_review(col)
+        add_new(col)
+    sitting = exam(1)
+    ((_, mend),) = mends(preview(col, exams=sitting), plan_warnings.RaiseLimits)
+    assert col.sched.counts()[0] == 10
+    raise_limits(col, mend.key, mend.limits)
+    assert col.sched.counts()[0] == 30
+    col.undo()
+    col.set_config("newCardsIgnoreReviewLimit", True)
+    assert col.sched.deck_due_tree(1).new_count == 30
+    assert not mends(preview(col, exams=sitting), plan_warnings.RaiseLimits)
+
+
+@pytest.mark.parametrize("cause", ["days_off", "exams"])
+def test_it_offers_to_send_back_cards_that_were_moved_for_something_now_taken_out(col, cause):
+    cards = [add_review(col, interval=60, elapsed=9) for _ in range(20)]
+    add_review(col, "Other", ((3, 4), (30, 4), (200, 4)), interval=30, elapsed=1)
+    apply_plan(col, reschedule=EVERYTHING)
+    own = [waits(col)[card] for card in cards]
+    config = {"days_off": [[in_days(3), in_days(90)]], "exams": exam(3, 0.99)}
+    saved = with_config(**{cause: config[cause]})
+    apply_plan(col, saved)
+    assert not {waits(col)[card] for card in cards} & set(own)
+    it = planner(col, saved)
+
+    def offers(settings):
+        wishes = it.wishes(settings)
+        shown = Preview(it, wishes, it.plan(settings), as_things_stand(it.situation, wishes))
+        return mends(shown, plan_warnings.TickReschedule)
+
+    assert not offers(saved)
+    ((_, mend),) = offers(with_config())
+    assert sorted(col.find_cards(mend.scope.search)) == cards
+    apply_plan(col, reschedule=mend.scope)
+    assert {waits(col)[card] for card in cards} <= set(own)
 
 
 def printed(col, tmp_path, capsys, *flags, **config):
@@ -214,4 +285,4 @@ def test_an_empty_collection_has_a_plan(col, tmp_path, capsys):
     config = {"minutes_per_day": 5, "exams": exam(9), "days_off": [[in_days(0), in_days(30)]]}
     assert printed(col, tmp_path, capsys, "--reschedule", **config) == []
     assert "a review counts as 10 seconds" in said(it := preview(col, **config))
-    assert "has no cards yet" in str(plan_warnings.obstacles(it, has_other_device=False))
+    assert "has no cards" in str(plan_warnings.obstacles(it, has_other_device=False))

@@ -1,5 +1,6 @@
 """Puts cards with a known past into a real collection. Needs no numpy."""
 
+import json
 import time
 from datetime import datetime, timedelta
 
@@ -99,6 +100,14 @@ def let_days_pass(col, days):
     col.db.execute(
         "update cards set data = json_replace(data, '$.lrt', data ->> '$.lrt' - ?)", days * 86_400
     )
+    for card, data in col.db.all("select id, data from cards where instr(data, 'memM')"):
+        notes = json.loads((data := json.loads(data))["cd"])
+        if notes["memM"]:
+            notes["memM"][0] -= days
+            notes["memM"][2] -= days
+            data["cd"] = json.dumps(notes, separators=(",", ":"))
+            text = json.dumps(data, separators=(",", ":"))
+            col.db.execute("update cards set data = ? where id = ?", text, card)
 
 
 def all_cards(col):
