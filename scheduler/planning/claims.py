@@ -176,11 +176,9 @@ class Claimants:
             if first_day is None:
                 start = np.minimum(start, windows.wanted[which])
             else:
-                start = np.minimum(
-                    start, needs.first_days[asked], where=~is_first[which], out=start
-                )
+                start = np.minimum(start, needs.first_days[asked])
                 start = np.where(is_first[which], first_day[which], start)
-            start = np.maximum(start, free_from[which])
+            start = np.clip(start, free_from[which], needs.last_day)
             chosen = is_chosen[which] & is_first[which]
             seen = _of_rank(which, rank, start, needs.last_day, free_from[which], chosen)
             unseen = self._of_unseen(needs, rank, free_from)
