@@ -26,6 +26,7 @@ from memaid.scheduler.history.days import DAY_MS, now_ms
 from memaid.scheduler.history.log import Snapshot
 
 from bench.collections_from_logs import build_collection, pooled
+from bench.in_anki import Stopwatch
 from bench.speed import seconds
 from harness.anki_driver import Driver
 from harness.real_anki import RealAnki
@@ -80,17 +81,25 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
         it | {"date": day, "retention": 0.95} for it, day in zip(scopes, dates, strict=True)
     ]
     config = {"minutes_per_day": minutes, "exams": sittings}
-    anki.session.save(anki.session.settings.overridden(config))
+    watch = Stopwatch()
+    anki.focus()
+    with watch.phase("line"):
+        anki.session.save(anki.session.settings.overridden(config))
+        is_drawn = "document.getElementById('memaid-plan')?.innerText.includes('Today')"
+        anki.wait(lambda: anki.js(anki.mw.web, is_drawn), "the deck list's line", 300)
     anki.learnt()
-    times: dict[str, float] = {}
+    times = {"Deck list": watch.results["line: s"]}
+    pauses = [watch.results["line: longest pause, ms"]]
 
     def timed(name: str, change: Callable[[], object]) -> None:
         """The slowest of its kind counts."""
         began = time.perf_counter()
-        change()
-        window = anki.window("PlanWindow")
-        anki.wait(lambda: window.shown, name, 300)
-        times[name] = max(times.get(name, 0), time.perf_counter() - began)
+        with watch.phase(name):
+            change()
+            window = anki.window("PlanWindow")
+            anki.wait(lambda: window.shown, name, 300)
+        times[name] = max(times.get(name, 0), watch.results[f"{name}: s"])
+        pauses.append(watch.results[f"{name}: longest pause, ms"])
         anki.wait(lambda: "Working out" not in str(window.shown.obstacles), name, 300)
         if name != "Opening":
             advice = "With the minutes that it would take"
@@ -115,6 +124,7 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
     cards = col.find_cards("")[:: col.card_count() // _BUTTONS_TIMED]
     each = [seconds(partial(decide, col, card, model)) for card in cards]
     times["A card's buttons"] = statistics.median(each)
+    times["Longest pause"] = max(pauses) / 1000
     return times
 
 
