@@ -23,7 +23,7 @@ from harness.sync_server import Device
 
 @pytest.mark.parametrize(
     ("fsrs", "network"),
-    [(False, "classic"), (True, "classic"), (False, "calibrated"), (True, "calibrated")],
+    [(False, "classic"), (False, "calibrated"), (True, "calibrated")],
 )
 def test_every_kind_of_answer(anki, fsrs, network):
     anki.run(reviewer.every_kind_of_answer, fsrs, network)

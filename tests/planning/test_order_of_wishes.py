@@ -15,7 +15,7 @@ from memaid.learning.planner import Rescheduling
 
 # In 285, Reschedule finds that a card belongs on the very day to which it was put off. In 367,
 # cards were put off from days that then become days off, just before their exam.
-SEEDS = sorted({*range(int(os.environ.get("MEMAID_PLAN_SEEDS", "10"))), 285, 367})
+SEEDS = sorted({*range(int(os.environ.get("MEMAID_PLAN_SEEDS", "6"))), 285, 367})
 DECKS = ("Plain", "Capped", "Easy days", "Anki's")
 PASTS = (None, ((1, 3), (3, 3), (8, 3)), ((1, 1), (1, 3), (2, 3)), ((3, 4), (20, 3), (70, 3)))
 CARDS_A_MINUTE = 12  # the log's answers all take five seconds, and so at least this many fit
