@@ -131,16 +131,5 @@ def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
     return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
 
 
-def daily_limits(col: Collection, deck: int) -> tuple[int, int]:
-    """Of new cards and of reviews. The deck's own limit wins over its preset's."""
-    own = col.decks.get(DeckId(deck)) or {}
-    preset = col.decks.config_dict_for_deck_id(DeckId(deck))
-    new, reviews = (
-        preset[group]["perDay"] if own.get(key) is None else own[key]
-        for group, key in (("new", "newLimit"), ("rev", "reviewLimit"))
-    )
-    return new, reviews
-
-
 def is_scheduled_by_memaid(col: Collection, home_deck: int, settings: Settings) -> bool:
     return settings.enabled and home_deck not in with_subdecks(col, settings.excluded_decks)

@@ -85,7 +85,7 @@ class ProfileFiles:
                 write_network(path, network, settings)
 
     def replace_network(self, old: Network, start: Network | None, settings: Settings) -> Path:
-        """Start again from `start`, or from the shipped weights. Returns where `old` is kept.
+        """Start again from `start`, or from the pre-trained one. Returns where `old` is kept.
 
         Raises `OSError` before anything is lost.
         """

@@ -1,6 +1,6 @@
 """Pre-trains, for each log, a network that has never seen it, as OUTPUT/NAME.json.
 
-Benchmarks on real logs start from these, never from the shipped weights.
+Benchmarks on real logs start from these, never from the add-on's own weights.
 """
 
 from __future__ import annotations
