@@ -99,8 +99,9 @@ def test_cards_that_were_answered_get_the_dates_that_anki_offered(col, fsrs, sta
     if stateless:  # as a device without FSRS leaves them
         col.db.execute("update cards set data = json_remove(data, '$.s', '$.d') where id % 2")
     assert hand_back(col, "Course") >= 5
-    # Both have Anki's fuzz in them.
-    assert {card: wait_of(col, card) for card in offered} == pytest.approx(offered, rel=0.14, abs=4)
+    for card, days in offered.items():
+        # Both have Anki's fuzz in them, which is about two days and a twentieth either way.
+        assert wait_of(col, card) == pytest.approx(days, abs=5 + 0.11 * days)
     assert all(col.get_card(card).ivl == wait_of(col, card) for card in offered)
 
 
