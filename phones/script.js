@@ -154,6 +154,15 @@ function memaidScheduler(file) {
     return [round(interval - spread), round(interval + spread)];
   }
 
+  /** The first `count` numbers on the way from one to another that `accepts` takes. */
+  function scan(from, to, by, count, accepts) {
+    const found = [];
+    for (let n = from; (to - n) * by >= 0 && found.length < count; n += by) {
+      if (accepts(n)) found.push(n);
+    }
+    return found;
+  }
+
   /** Null if the minutes have no room for an exam's cut. */
   function chooseDays(buttons, { deck, apart, today, seed }) {
     const capacity = (days) => deck.easyDays[mod(today + days - 1, 7)] || choice.least_capacity;
@@ -165,24 +174,18 @@ function memaidScheduler(file) {
     function free({ days: interval, uncut }, soft, hard) {
       const span = uncut ? soft : fuzzRange(interval);
       const [low, high] = span.map((n) => clip(clip(n, ...soft), ...hard));
-      function scan(from, to, by, off = daysOff) {
-        const found = [];
-        for (let n = from; (to - n) * by >= 0 && found.length <= high - low; n += by) {
-          if (!off.has(today + n)) found.push(n);
-        }
-        return found;
-      }
-      const within = scan(low, high, 1);
+      const notOff = (from, to, by) => scan(from, to, by, high - low + 1, (n) => !daysOff.has(today + n));
+      const within = notOff(low, high, 1);
       if (within.length) return within;
       for (const bounds of [soft, hard]) {
         const [shortest, longest] = bounds.map((n) => clip(n, ...hard));
-        const earlier = scan(low - 1, shortest, -1);
-        const later = scan(high + 1, longest, 1);
+        const earlier = notOff(low - 1, shortest, -1);
+        const later = notOff(high + 1, longest, 1);
         if (!earlier.length && !later.length) continue;
         if (!earlier.length || !later.length) return earlier.concat(later);
         return interval / earlier[0] <= (later[0] / interval) ** choice.lateness_penalty ? earlier : later;
       }
-      return scan(low, high, 1, new Set());
+      return scan(low, high, 1, Infinity, () => true);
     }
 
     const isOpen = (n) => capacity(n) > choice.least_capacity && !daysOff.has(today + n);
@@ -191,13 +194,10 @@ function memaidScheduler(file) {
 
     function withRoom(days, isCut, soft, hard) {
       const notFull = (some) => some.filter((n) => dueIn(budget.load, n) < most(isCut) * capacity(n));
-      function open(from, to, by, count) {
-        const found = [];
-        for (let n = from; (to - n) * by >= 0 && found.length < count; n += by) if (isOpen(n)) found.push(n);
-        return found;
-      }
+      const open = (from, to, by, count) => scan(from, to, by, count, isOpen);
       const [low, high] = [min(...days), max(...days)];
-      if (notFull(days).length) return notFull(days);
+      const roomy = notFull(days);
+      if (roomy.length) return roomy;
       if (isCut) return notFull(open(low - 1, max(floor(high / 2), hard[0]), -1, Infinity)).slice(0, 1);
       const earlier = open(low - 1, max(soft[0], hard[0]), -1, days.length + 1);
       return notFull([...earlier.reverse(), ...open(high + 1, min(soft[1], hard[1]), 1, days.length + 1)]);
