@@ -34,7 +34,6 @@ class Decision:
     outcome: Outcome
     days: list[int]  # as the buttons show them
     notes: list[Note]  # for each button
-    has_minutes: bool  # so a full day can have moved them
 
     @property
     def intervals(self) -> Intervals:
@@ -92,4 +91,4 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
         # Its first log row will name the interval that a move cut, and not the one that it had.
         earlier_uncut = int(now.state.interval[0])
     notes = [Note(*paces, earlier_uncut, uncut) for uncut in buttons.uncut]
-    return Decision(card, history, now, outcome, days, notes, has_minutes=budget is not None)
+    return Decision(card, history, now, outcome, days, notes)

@@ -49,7 +49,7 @@ def reason(decision: Decision, policy: Policy, recall_when_due: float) -> list[s
         sentences = [_lapse(decision), *_weighed(decision, working, causes)]
         if is_sound and _side(decision.intervals.days[0, GOOD], working) < 0:
             advice = _way_to_longer(decision, policy, working)
-    sentences += [_tightening(decision), _choice_of_day(decision, working)]
+    sentences += [_tightening(decision), _choice_of_day(decision, policy, working)]
     return [" ".join(filter(None, sentences)), *advice]
 
 
@@ -244,7 +244,7 @@ def _tightening(decision: Decision) -> str:
     return "It does not keep its interval, which was set under settings that allowed longer ones."
 
 
-def _choice_of_day(decision: Decision, working: Working | None) -> str:
+def _choice_of_day(decision: Decision, policy: Policy, working: Working | None) -> str:
     """Where that changes the picture."""
     days = int(decision.intervals.days[0, GOOD])
     chosen = decision.days[GOOD]
@@ -252,7 +252,7 @@ def _choice_of_day(decision: Decision, working: Working | None) -> str:
         return ""
     earliest, latest = fuzz_range(days)
     if not earliest <= chosen <= latest:
-        cause = "Full days or days off" if decision.has_minutes else "Your days off"
+        cause = "Full days or days off" if policy.settings.minutes_per_day else "Your days off"
         return f"{cause} then move it from {days:,} to {in_days(chosen)}."
     if working is not None and _side(days, working) != _side(chosen, working):
         return f"Evening out your load then moves it from {days:,} to {in_days(chosen)}."

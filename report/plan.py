@@ -38,6 +38,10 @@ class Preview:
     def proposal(self) -> Proposal:
         return self.planner.proposal(self.plan)
 
+    @cached_property
+    def days_off(self) -> frozenset[int]:
+        return days_in(self.wishes.settings.days_off)
+
     def on(self, wait: int) -> str:
         """A day, in words."""
         return in_words(self.situation.today + wait, self.situation.today)
@@ -95,7 +99,7 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
     studied = plan.minutes_of_reviews[coming][plan.minutes[coming] > 0]
     usual = minutes(studied.mean() if len(studied) else 0)
     weeks = range(preview.situation.today + coming.start, preview.situation.today + coming.stop)
-    has_break = not days_in(preview.wishes.settings.days_off).isdisjoint(weeks)
+    has_break = not preview.days_off.isdisjoint(weeks)
     a_day = "a study day" if has_break or not plan.capacity[coming].all() else "a day"
     if given is None:
         today = plan.minutes[0] + preview.situation.seconds_studied / 60
@@ -147,7 +151,6 @@ def _exams(preview: Preview) -> list[Block]:
 
 def _exam(preview: Preview, planned: ExamOutlook, standing: ExamOutlook) -> str:
     exam = planned.exam
-    settings = preview.wishes.settings
     when = in_words(exam.date.toordinal(), preview.situation.today)
     lead = f"{title_of(preview.planner.col, exam)}, {when}:"
     share = f"{chance(planned.recall)} of its {counted(planned.cards, 'card')}"
@@ -157,7 +160,7 @@ def _exam(preview: Preview, planned: ExamOutlook, standing: ExamOutlook) -> str:
     text = f"{lead} you will recall about {share}"
     if planned.recall - standing.recall > NEAR_ENOUGH and chance(standing.recall) not in share:
         text += f", up from {chance(standing.recall)}"
-    if planned.falls_short and exam.date.toordinal() - 1 in days_in(settings.days_off):
+    if planned.falls_short and exam.date.toordinal() - 1 in preview.days_off:
         return f"{text}. That is short of {aim}, because of your days off before it."
     if planned.falls_short:
         return (

@@ -15,7 +15,6 @@ from ..collection.exam_cards import coming_exams
 from ..collection.searches import Scope, still_stands, title_of
 from ..collection.sql import select_numbers
 from ..scheduler.errors import InputError, Progress, no_progress
-from ..scheduler.intervals.due_day import days_in
 from ..scheduler.planning.moved_in_vain import moved_in_vain
 from ..scheduler.table import Floats, Ints
 from .blocks import counted
@@ -99,9 +98,8 @@ def _reschedule(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
     overdue = situation.is_movable & (cards.due - cards.delay < today)
     if preview.wishes.rescheduled.any() or (count := int(overdue.sum())) < SMALLEST_BACKLOG:
         return
-    days_off = days_in(preview.wishes.settings.days_off)
     _, _, last = situation.replays.days_for(
-        overdue & ~situation.is_dated_by_hand, days_off, progress
+        overdue & ~situation.is_dated_by_hand, preview.days_off, progress
     )
     if (left := count - int(np.sum(last > today))) < count / 2:
         yield Obstacle(
@@ -242,14 +240,13 @@ def _moved_in_vain(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
         return
     situation = preview.situation
     saved = situation.model.settings
-    wished = preview.wishes.settings
-    kept = {(Scope.of_exam(exam), exam.date) for exam in wished.exams}
+    kept = {(Scope.of_exam(exam), exam.date) for exam in preview.wishes.settings.exams}
     released = np.zeros(len(situation.cards), bool)
     for _, exam in coming_exams(saved, situation.today):
         if (scope := Scope.of_exam(exam), exam.date) not in kept:
             with suppress(InputError):  # its search was refused, so it moved none
                 released |= preview.planner.covered(scope)
-    which = moved_in_vain(situation, days_in(wished.days_off), released, progress)
+    which = moved_in_vain(situation, preview.days_off, released, progress)
     if len(which := which[preview.plan.due[which] == situation.cards.due[which]]):
         yield Obstacle(
             f"The days off or exams that you had before moved {counted(len(which), 'card')}, "

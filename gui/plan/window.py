@@ -34,7 +34,6 @@ from ...report.blocks import Block, warning
 from ...report.plan import Preview, answer, details
 from ...report.plan_warnings import Obstacle, obstacles, too_few_minutes
 from ...scheduler.errors import InputError, Progress
-from ...scheduler.intervals.due_day import days_in
 from ...scheduler.model import Model
 from ...scheduler.planning.plan import as_things_stand, minutes_needed, plan
 from ..profile.session import Session
@@ -205,10 +204,9 @@ class PlanWindow(QDialog):
     def _get_ready_to_reschedule(self, preview: Preview) -> None:
         """While the person reads, so that the tick is quick."""
         situation = preview.situation
-        days_off = days_in(preview.wishes.settings.days_off)
         self._pane.work_out(
             lambda _profile, _model, progress: situation.replays.days_for(
-                situation.is_movable, days_off, progress
+                situation.is_movable, preview.days_off, progress
             ),
             lambda _: None,
             quietly=True,

@@ -204,20 +204,8 @@ def _with_parked(claimants: Claimants, filled: Filled) -> Ints:
 def _finished(claimants: Claimants, filled: Filled) -> Plan:
     situation = claimants.situation
     capacity = claimants.capacity
-    claims = filled.claims
     waits = _with_parked(claimants, filled)
     moves = claimants.movable & (waits != situation.present)
-
-    # What a card is noted to have wanted is never before the start of the claim that served it.
-    start = np.zeros(len(waits), np.int64)
-    served = (filled.served_on >= 0) | (claims.end == NO_LIMIT) & (filled.waits[claims.card] < 0)
-    start[claims.card[served]] = claims.start[served]
-    wanted = np.minimum(claimants.windows.nearest, waits)
-    wanted[claims.card[served & claims.is_chosen & (claims.end == NO_LIMIT)]] = 0
-    delay = (waits - np.maximum(start, wanted)).clip(0)
-    # A card that was put off no longer is, if Reschedule finds that it belongs on that day.
-    noted = situation.cards.delay
-    staying = np.where(claimants.windows.is_rescheduled, np.minimum(delay, noted), noted)
 
     for_exams = np.zeros(len(waits), bool)
     for needs in claimants.needs:
@@ -227,7 +215,7 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
     work = filled.work + their_work
     return Plan(
         due=np.where(moves, situation.today + waits, situation.cards.due),
-        delay=np.where(moves, delay, staying),
+        delay=_delays(claimants, filled, waits, moves),
         starts=np.where(for_exams, filled.waits, -1),
         reviews=work[REVIEWS],
         new_cards=filled.new_cards + new_cards,
@@ -239,6 +227,25 @@ def _finished(claimants: Claimants, filled: Filled) -> Plan:
         crammed=int(filled.is_crammed.sum()),
         overfull=_overfull(claimants, filled),
     )
+
+
+def _delays(claimants: Claimants, filled: Filled, waits: Ints, moves: Bools) -> Ints:
+    """For each card, the days by which it is put off from the day that it wanted."""
+    claims = filled.claims
+    is_own = claims.end == NO_LIMIT
+    served = (filled.served_on >= 0) | is_own & (filled.waits[claims.card] < 0)
+    start = np.zeros(len(waits), np.int64)
+    start[claims.card[served]] = claims.start[served]
+    # It wanted no day before the start of the claim that served it.
+    wanted = np.maximum(start, np.minimum(claimants.windows.nearest, waits))
+    # One that chose a day wanted that day, so more minutes keep such cards spread out.
+    chose = claims.card[served & claims.is_chosen & is_own]
+    wanted[chose] = start[chose]
+    delay = (waits - wanted).clip(0)
+    # A card that was put off no longer is, if Reschedule finds that it belongs on that day.
+    noted = claimants.situation.cards.delay
+    staying = np.where(claimants.windows.is_rescheduled, np.minimum(delay, noted), noted)
+    return np.where(moves, delay, staying)
 
 
 def _overfull(claimants: Claimants, filled: Filled) -> Ints:
