@@ -224,7 +224,10 @@ def main() -> None:
     time.tzset()
     with ProcessPoolExecutor() as pool:
         results = list(pool.map(partial(figures, arguments.cards), *cases))
-    print("| Memory | Case | Minutes | Mends | Fullest day | Promised | Reached | Time ÷ FSRS |")
+    print(
+        "| Memory | Case | Minutes | Mends | Fullest day | Promised | Reached "
+        "| Time ÷ FSRS (worst seed) |"
+    )
     print("|---" * 8 + "|")
     by_model: Ints = np.reshape(results, (len(MODELS), len(seeds), -1, len(Figures._fields)))
     for model, runs in zip(MODELS, by_model, strict=True):

@@ -90,6 +90,7 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
     anki.learnt()
     times = {"Deck list": watch.results["line: s"]}
     pauses = [watch.results["line: longest pause, ms"]]
+    until_advice = []
 
     def timed(name: str, change: Callable[[], object]) -> None:
         """The slowest of its kind counts."""
@@ -102,21 +103,21 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
         pauses.append(watch.results[f"{name}: longest pause, ms"])
         anki.wait(lambda: "Working out" not in str(window.shown.obstacles), name, 300)
         if name != "Opening":
-            advice = "With the minutes that it would take"
-            times[advice] = max(times.get(advice, 0), time.perf_counter() - began)
+            until_advice.append(time.perf_counter() - began)
         anki.learnt()
 
     timed("Opening", partial(anki.menu, "Plan"))
     window = anki.window("PlanWindow")
     controls = window.controls
     for share in (0.3, 0.6, 2, 0, 1):
-        timed("Minutes", partial(controls.minutes.setValue, round(share * minutes)))
+        timed("Other minutes", partial(controls.minutes.setValue, round(share * minutes)))
     controls.exams.list.setCurrentRow(0)
     timed("An exam", partial(controls.exams.day.setDate, date.today() + timedelta(10)))
     timed("An exam", partial(controls.exams.retention.setValue, 98))
     timed("Days off", controls.days_off.add.click)
     timed("Reschedule", controls.reschedule.click)
-    timed("Minutes, with Reschedule", controls.minutes.stepUp)
+    timed("Reschedule", controls.minutes.stepUp)
+    times["With advice"] = max(until_advice)
     window.reject()
     anki.learnt()
     model = anki.session.learning.profile.model
