@@ -50,6 +50,7 @@ class Settings:
     phones: bool = False
     exams: tuple[Exam, ...] = ()  # the earliest first
     minutes_per_day: float | None = None
+    skip_steps: bool = False
 
     def overridden(self, config: object) -> Settings:
         """These settings with the keys of a JSON object applied. Any bad key refuses them all."""
@@ -195,4 +196,5 @@ _PARSERS: dict[str, Callable[[object, Settings], Any]] = {
     "phones": _switch,
     "exams": _exams,
     "minutes_per_day": lambda value, _: None if value is None else _number(value, MINUTES_RANGE),
+    "skip_steps": _switch,
 }

@@ -60,6 +60,16 @@ class GradesPage(QWidget):
         form.addRow(self.retention_source)
         form.addRow(preview.reach)
 
+        self.skip_steps = QCheckBox("Skip learning steps that a card does not need")
+        qconnect(self.skip_steps.toggled, changed)
+        form.addRow(self.skip_steps)
+        form.addRow(
+            plain_label(
+                "Good graduates a card at once if you are likely to remember it past its next "
+                "step. Again and Hard keep their steps."
+            )
+        )
+
         self.buttons = [QComboBox() for _ in BUTTONS]
         row = QHBoxLayout()
         for button, chooser in zip(BUTTONS, self.buttons, strict=True):
@@ -93,6 +103,7 @@ class GradesPage(QWidget):
     def load(self, settings: Settings) -> None:
         self.enabled.setChecked(settings.enabled)
         self.network.setCurrentIndex(NETWORKS.index(settings.network))
+        self.skip_steps.setChecked(settings.skip_steps)
         self._own_retention = settings.desired_retention
         shown = self._in_decks[0][1] if self._in_decks else self._own_retention
         self.retention.setValue(100 * shown)
@@ -107,6 +118,7 @@ class GradesPage(QWidget):
             "enabled": self.enabled.isChecked(),
             "network": NETWORKS[self.network.currentIndex()],
             "desired_retention": self._own_retention if self._in_decks else entered,
+            "skip_steps": self.skip_steps.isChecked(),
             "button_grades": {
                 b: c.currentIndex() for b, c in zip(BUTTONS, self.buttons, strict=True)
             },

@@ -125,6 +125,11 @@ def retention(dialog, dice):
 
 
 @setting
+def skip_steps(dialog, _dice):
+    dialog.grades.skip_steps.toggle()
+
+
+@setting
 def grades(dialog, dice):
     dialog.grades.buttons[0].setCurrentIndex(dice.choice([0, 2]))
 
@@ -302,7 +307,7 @@ EVENTS = [
     *(switch, network, retention, grades, factors, restore_defaults, days_off, days_off),
     *(phones, phones, reschedule_after_sync, leave_a_deck, ignore_history, reset_network),
     *(reschedule, minutes, minutes_and_undo, add_exam, add_search_exam, remove_exam),
-    *(hand_back_a_deck, hand_back_all, study_extra, study_extra),
+    *(hand_back_a_deck, hand_back_all, study_extra, study_extra, skip_steps),
     *(report, export_and_import, check_database, study, study, study),
 ]
 
