@@ -8,6 +8,7 @@ from functools import cache
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
+from ..scheduler.grades import GOOD
 from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards, CardsToday
 from ..scheduler.history.log import Snapshot
@@ -15,6 +16,7 @@ from ..scheduler.history.reading import read_history
 from ..scheduler.intervals.due_day import Budget, Calendar, CardsDue, days_in
 from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.intervals.policy import Outcome
+from ..scheduler.intervals.steps import StepCheck
 from ..scheduler.model import Model
 from .cards import HOME_DUE, day_zero, read_card
 from .marker import Note
@@ -34,10 +36,16 @@ class Decision:
     outcome: Outcome
     days: list[int]  # as the buttons show them
     notes: list[Note]  # for each button
+    step_check: StepCheck | None  # None in review, and with `skip_steps` off
 
     @property
     def intervals(self) -> Intervals:
         return self.outcome.intervals
+
+    @property
+    def skips_steps(self) -> bool:
+        """Whether Good graduates the card where Anki would give it a step."""
+        return self.step_check is not None and bool(self.step_check.skips(self.days[GOOD])[0])
 
 
 def read_card_history(
@@ -91,4 +99,6 @@ def decide(col: Collection, card_id: int, model: Model) -> Decision:
         # Its first log row will name the interval that a move cut, and not the one that it had.
         earlier_uncut = int(now.state.interval[0])
     notes = [Note(*paces, earlier_uncut, uncut) for uncut in buttons.uncut]
-    return Decision(card, history, now, outcome, days, notes)
+    may_skip = model.settings.skip_steps and not now.state.in_review[0]
+    step_check = model.step_check(card, history, now) if may_skip else None
+    return Decision(card, history, now, outcome, days, notes, step_check)

@@ -44,10 +44,14 @@ def override(
     days: Sequence[int],
     card: Card,
     notes: Sequence[Note] = (Note(),) * len(BUTTONS),
+    *,
+    skip_steps: bool = False,
 ) -> None:
     """All or nothing, and harmless to repeat."""
     changed = SchedulingStates()
     changed.CopyFrom(states)
+    if skip_steps:
+        _graduate_good(changed)
     for button, interval, note in zip(BUTTONS, days, notes, strict=True):
         state = getattr(changed, button)
         if (review := review_part(state)) is not None:
@@ -55,6 +59,23 @@ def override(
             data = state.custom_data if state.HasField("custom_data") else card.custom_data
             state.custom_data = marked(data, card.reps + 1, note)
     states.CopyFrom(changed)
+
+
+def _graduate_good(states: SchedulingStates) -> None:
+    """Puts a review in the place of Good's step, as Anki would after the last one."""
+    step = _normal(states.good)
+    ease = _normal(states.easy).review.ease_factor
+    if step.HasField("relearning"):
+        review = SchedulingState.Review()
+        review.CopyFrom(step.relearning.review)  # with the ease, lapses and memory state
+    elif step.HasField("learning") and ease:  # Anki would store an ease of 0 for good
+        review = SchedulingState.Review(ease_factor=ease)
+        if step.learning.HasField("memory_state"):
+            review.memory_state.CopyFrom(step.learning.memory_state)
+    else:
+        return
+    # Outside any filtered state, which is what sends the card back to its home deck.
+    states.good.normal.review.CopyFrom(review)
 
 
 def _normal(state: SchedulingState) -> SchedulingState.Normal:

@@ -8,18 +8,23 @@ from datetime import date
 import numpy as np
 
 from ..collection.answering import Decision
-from ..scheduler.grades import BUTTONS, GOOD
+from ..scheduler.grades import BUTTONS, EASY, GOOD
 from ..scheduler.intervals.calibrated_rule import Working
 from ..scheduler.model import Model
 from ..scheduler.table import Floats
 from .blocks import Block, chance, chart, in_days, note, paragraph, percent, series, table, verdict
-from .card_reason import reason
+from .card_reason import reason, step_reason
 
 
 def explain(decision: Decision, model: Model, steps: Sequence[str | None]) -> list[Block]:
-    """`steps` has the label of each button that is a learning step, and None for the others."""
+    """`steps` has the label of each button that Anki makes a step, and None for the others."""
     recall = _recall_when_due(decision, model)
-    blocks = [verdict(_result(decision, recall[GOOD], steps[GOOD]))]
+    about_step = []
+    if (step := steps[GOOD]) and decision.step_check is not None and not _is_preview(steps):
+        about_step = [paragraph(step_reason(decision, decision.step_check, step))]
+        if decision.skips_steps:
+            steps = [None if button == GOOD else label for button, label in enumerate(steps)]
+    blocks = [verdict(_result(decision, recall[GOOD], steps)), *about_step]
     if not steps[GOOD]:
         blocks += map(paragraph, reason(decision, model.policy, recall[GOOD]))
     blocks += [note(_standing(decision, model)), *_working(decision, recall, steps)]
@@ -35,10 +40,15 @@ def _recall_when_due(decision: Decision, model: Model) -> Floats:
     return network.recall(after, np.array(decision.days))
 
 
-def _result(decision: Decision, recall: float, step: str | None) -> str:
-    if step and decision.now.state.in_review[0]:
+def _is_preview(steps: Sequence[str | None]) -> bool:
+    """Anywhere else, Easy leads to a review."""
+    return steps[EASY] is not None
+
+
+def _result(decision: Decision, recall: float, steps: Sequence[str | None]) -> str:
+    if _is_preview(steps):
         return "This deck only previews the card, so no answer here changes its interval."
-    if step:
+    if step := steps[GOOD]:
         return f"Good gives {step}, because that is the card's next learning step."
     return (
         f"Good gives {in_days(decision.days[GOOD])}. "

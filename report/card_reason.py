@@ -18,6 +18,7 @@ from ..scheduler.history.card_state import CardState
 from ..scheduler.intervals.calibrated_rule import Working
 from ..scheduler.intervals.due_day import fuzz_range
 from ..scheduler.intervals.policy import Policy
+from ..scheduler.intervals.steps import StepCheck
 from ..scheduler.settings import Settings
 from ..scheduler.table import Floats
 from .blocks import chance, in_days, percent
@@ -51,6 +52,33 @@ def reason(decision: Decision, policy: Policy, recall_when_due: float) -> list[s
             advice = _way_to_longer(decision, policy, working)
     sentences += [_tightening(decision), _choice_of_day(decision, policy, working)]
     return [" ".join(filter(None, sentences)), *advice]
+
+
+def step_reason(decision: Decision, check: StepCheck, step: str) -> str:
+    """Why Good skips the step that Anki labels so, or does not."""
+    days = int(check.days[0])
+    when = "tomorrow" if days == 1 else f"in {in_days(days)}, the length of its longest step,"
+    # Rounded down, or a chance just short of the aim would read as equal to it.
+    recall = percent(math.floor(1000 * check.recall[0]) / 1000)
+    expected = f"Without more steps, your chance of recall {when} would be {recall}"
+    desired = f"your desired retention of {percent(decision.card.retention[0])}"
+    if decision.skips_steps:
+        return (
+            f"The card graduates now, and skips its next step ({step.lstrip('<')}) and any after "
+            f"it. {expected}, which meets {desired}. Again and Hard keep their steps."
+        )
+    if not check.lasts[0]:
+        return f"The step is not skipped. {expected}, which is below {desired}."
+    if check.short_for_exam[0]:
+        return (
+            "The step is not skipped. An exam is near, and without more steps your chance of "
+            "recall on that day would fall short of your aim."
+        )
+    return (
+        "The step is not skipped. An exam, your days off or the deck's maximum interval would "
+        f"bring the card back in {in_days(decision.days[GOOD])}, which is less than its longest "
+        f"step of {in_days(days)}."
+    )
 
 
 def _deciding_limit(decision: Decision) -> str | None:

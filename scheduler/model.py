@@ -15,6 +15,7 @@ from .history.trends import Trends
 from .intervals.calibrated_policy import CalibratedPolicy
 from .intervals.intervals import Intervals
 from .intervals.policy import ClassicPolicy, Outcome, Policy
+from .intervals.steps import StepCheck, check_steps
 from .networks.calibrated.network import Calibrated
 from .networks.network import Network
 from .settings import Settings
@@ -53,6 +54,12 @@ class Model:
     def outcome(self, cards: Cards, history: History, now: CardsToday) -> Outcome:
         memory = self.policy.network.remember(history, now.last_rows, self.trends)
         return self.policy.outcome(memory, now.state, cards)
+
+    def step_check(self, cards: Cards, history: History, now: CardsToday) -> StepCheck:
+        memory = self.predictor.remember(history, now.last_rows, self.trends)
+        return check_steps(
+            self.predictor, memory, now.state, cards, settings=self.settings, trends=self.trends
+        )
 
     def recall(self, history: History, now: CardsToday) -> Floats:
         """NaN for a card whose log tells nothing."""

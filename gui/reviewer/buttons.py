@@ -64,12 +64,7 @@ class ReviewerHooks:
             self._shown = None
             self._asked_for = card.id
             if (session := self._current()) and (shown := _decide(session, card, before)):
-                override(
-                    session.mw.reviewer.get_scheduling_states(),
-                    shown.decision.days,
-                    card,
-                    shown.decision.notes,
-                )
+                _apply(shown.decision, session.mw.reviewer, card)
                 self._shown = shown  # only now, so that after an error Anki's intervals stand
         return text
 
@@ -104,7 +99,12 @@ class ReviewerHooks:
 
     def _apply_again(self, reviewer: Reviewer) -> None:
         if (card := reviewer.card) and (decision := self.shown_for(card.id)):
-            override(reviewer.get_scheduling_states(), decision.days, card, decision.notes)
+            _apply(decision, reviewer, card)
+
+
+def _apply(decision: Decision, reviewer: Reviewer, card: Card) -> None:
+    states = reviewer.get_scheduling_states()
+    override(states, decision.days, card, decision.notes, skip_steps=decision.skips_steps)
 
 
 def _decide(session: Session, card: Card, before: _Shown | None) -> _Shown | None:

@@ -126,9 +126,8 @@ class GradesPage(QWidget):
         }
 
     def describe(self, settings: Settings) -> None:
-        self.retention.setEnabled(
-            POLICIES[settings.network].aims_at_retention and not self._in_decks
-        )
+        uses_retention = POLICIES[settings.network].aims_at_retention or settings.skip_steps
+        self.retention.setEnabled(uses_retention and not self._in_decks)
         self._factors_heading.setText(f"<b>Grade factors.</b> {_FACTORS_DO[settings.network]}")
         for grade, label in enumerate(self.users):
             users = [

@@ -10,7 +10,7 @@ from ..table import Floats, Ints, Table
 from .facts import Facts
 from .rule import Rule
 
-_LEARNING_STEP, _RELEARNING_STEP, _AGAIN_STEP = range(3)  # the columns of `Facts.steps`
+LEARNING_STEP, RELEARNING_STEP, AGAIN_STEP = range(3)  # the columns of `Facts.steps`
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def _in_review(rule: Rule, facts: Facts, scale: Floats) -> Limits:
     base = np.maximum(earned, time_survived(rule, facts))
     elapsed = np.minimum(facts.gap / np.maximum(earned, 1), 1)
     lengthens = (facts.gap >= facts.interval) & (facts.tightening == 1)
-    step = facts.steps[:, _AGAIN_STEP]
+    step = facts.steps[:, AGAIN_STEP]
     good_least = np.maximum(np.rint(earned + lengthens), step + 1)
     good_most = earned + elapsed * (_most_grown(rule, base, scale) - earned)
     return Limits(
@@ -78,12 +78,12 @@ def _in_review(rule: Rule, facts: Facts, scale: Floats) -> Limits:
 def _learning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
     """With no interval yet, a failing button counts as forgetting the longest first one."""
     forgotten = np.full(len(facts), rule.longest_first)
-    return _graduating(rule, facts, scale, facts.steps[:, _LEARNING_STEP], forgotten)
+    return _graduating(rule, facts, scale, facts.steps[:, LEARNING_STEP], forgotten)
 
 
 def _relearning(rule: Rule, facts: Facts, scale: Floats) -> Limits:
     """After a lapse a card gets less than it forgot, unless it has since survived that long."""
-    step = facts.steps[:, _RELEARNING_STEP]
+    step = facts.steps[:, RELEARNING_STEP]
     limits = _graduating(rule, facts, scale, step, facts.interval)
     good_most = np.minimum(limits.lapse_most, (1 - rule.least_gap) * limits.lapse_ceiling)
     easy_most = np.maximum(limits.lapse_ceiling, limits.base / rule.lapse_ceiling)

@@ -40,9 +40,11 @@ def decision(col, card, settings=DEFAULTS, profile=None):
 
 def answer_with_memaid(col, card, button, profile=None, settings=DEFAULTS):
     made = decision(col, card, settings, profile)
-    answer_without_memaid(
-        col, card, button, lambda states, it: override(states, made.days, it, made.notes)
-    )
+
+    def as_in_reviewer(states, it):
+        override(states, made.days, it, made.notes, skip_steps=made.skips_steps)
+
+    answer_without_memaid(col, card, button, as_in_reviewer)
 
 
 def intervals(col, card, settings=DEFAULTS, profile=None):
