@@ -12,7 +12,7 @@ from ..table import Bools, Floats, Ints, Table, find, pick, ranges
 from .card_state import CardState
 from .days import DAY_MS
 
-_LONGEST_ANSWER = 600  # seconds; the rest is time away
+LONGEST_ANSWER = 600  # seconds; the rest is time away
 _SHORTEST_DELAY = 0.1  # days; two answers can be seconds apart and still cross the rollover
 
 
@@ -57,8 +57,13 @@ class Answers(CardState):
         return unseen
 
     @property
+    def is_step(self) -> Bools:
+        """Whether the card came back for it in a learning or relearning step."""
+        return ~self.first & ~self.in_review
+
+    @property
     def seconds_studied(self) -> Floats:
-        studied: Floats = self.seconds.clip(0, _LONGEST_ANSWER)
+        studied: Floats = self.seconds.clip(0, LONGEST_ANSWER)
         return studied
 
     def rows_of(self, cards: Ints) -> Ints:

@@ -17,6 +17,7 @@ from ..table import Bools, Floats, Ints, Table
 from .intervals import Intervals
 from .policy import Policy
 from .standard_curve import standard_recall
+from .steps import check_steps
 
 
 def recall_without_log(interval: Ints, days: Floats) -> Floats:
@@ -84,6 +85,22 @@ class CardTracker:
         intervals = self.policy.intervals(memory, state, self.cards[which], pressed)
         self._uncut[which] = intervals.uncut
         return intervals
+
+    def skips_steps(self, which: Ints, day: Day) -> Bools:
+        """Whether Good would graduate each of these cards at once. None of them is in review."""
+        policy = self.policy
+        if not (policy.settings.skip_steps and len(which)):
+            return np.zeros(len(which), bool)
+        cards = self.cards[which]
+        check = check_steps(
+            self.predictor,
+            self._memory(self.predictor, which),
+            self.as_left[which].on(day),
+            cards,
+            settings=policy.settings,
+            trends=policy.trends,
+        )
+        return check.skips(cards.maximum)
 
     def recall(self, which: Ints, days: Floats) -> Floats:
         """So many days after each card's last answer."""

@@ -6,7 +6,7 @@ Cards go by their position, and buttons run from 0 to 3.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -33,6 +33,13 @@ class Scheduler(Protocol):
         """`given` is 0 for a step."""
 
 
+@runtime_checkable
+class SkipsSteps(Protocol):
+    """A scheduler may also let Good graduate a new card at once."""
+
+    def skips_steps(self, cards: Ints, day: Day, /) -> Bools: ...
+
+
 @dataclass(frozen=True, eq=False)
 class StudyDay(Table):
     """Each card's first answer of a day."""
@@ -40,11 +47,13 @@ class StudyDay(Table):
     card: Ints
     is_new: Bools
     button: Ints
+    skipped_step: Bools | bool = False
 
 
 class Simulator:
     """The steps are Anki's default: after Again, or up to Good on a new card, Good comes that day.
 
+    A scheduler that `SkipsSteps` can spare a new card the second Good.
     With no workload, each card is due on the very day that its interval gives.
     """
 
@@ -53,6 +62,7 @@ class Simulator:
     ) -> None:
         self._student = student
         self._scheduler = scheduler
+        self._skipper = scheduler if isinstance(scheduler, SkipsSteps) else None
         self._workload = workload
         self._cards = cards
         self._is_new = cards.is_new.copy()
@@ -69,17 +79,21 @@ class Simulator:
         """With no workload, each card may have a day of its own."""
         is_new = self._is_new[cards]
         if not len(cards):
-            return StudyDay(cards, is_new, cards)
+            return StudyDay(cards, is_new, cards, is_new)
         button = self._student.press(cards, day, is_new)
-        steps = (button == AGAIN) | (is_new & (button <= GOOD))
-        steps_day = day[steps] if isinstance(day, np.ndarray) else day
-        self._answer(cards[steps], steps_day, button[steps], np.zeros(steps.sum(), np.int64))
+        skipped = np.zeros(len(cards), bool)
+        if self._skipper:
+            good = is_new & (button == GOOD)
+            skipped[good] = self._skipper.skips_steps(cards[good], _days_of(good, day))
+        steps = (button == AGAIN) | (is_new & (button <= GOOD) & ~skipped)
+        no_days = np.zeros(steps.sum(), np.int64)
+        self._answer(cards[steps], _days_of(steps, day), button[steps], no_days)
         last = np.where(steps, GOOD, button)
         given = self._choose_days(cards, day, last)
         self._answer(cards, day, last, given)
         self.due[cards] = day + given
         self._is_new[cards] = False
-        return StudyDay(cards, is_new, button)
+        return StudyDay(cards, is_new, button, skipped)
 
     def _choose_days(self, cards: Ints, day: Day, button: Ints) -> Ints:
         intervals = self._scheduler.intervals(cards, day, button)
@@ -98,6 +112,10 @@ class Simulator:
         if len(cards):
             self._student.answer(cards, day, button)
             self._scheduler.answer(cards, day, button, given)
+
+
+def _days_of(some: Bools, day: Day) -> Day:
+    return day[some] if isinstance(day, np.ndarray) else day
 
 
 def draw_buttons(shares: Floats, random: np.random.Generator) -> Ints:

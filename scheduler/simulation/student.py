@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ..grades import BUTTONS, GOOD, LOWEST_PASS
-from ..history.answer_times import RECENT_ANSWERS, AnswerTimes
+from ..history.answer_times import RECENT_ANSWERS, AnswerTimes, FirstDayTimes
 from ..history.answers import History
 from ..history.card_state import Day
 from ..history.cards import Cards
@@ -39,6 +39,8 @@ class ModelledStudent:
         self._last_button = pick(answers.button, last_rows, GOOD)
         self._passing = policy.grades >= LOWEST_PASS
         self._times = AnswerTimes.of(answers)
+        may_skip = policy.settings.skip_steps
+        self._first_day = FirstDayTimes.of(answers, self._times) if may_skip else None
 
         def recent(flags: Bools) -> Ints:
             rows = np.flatnonzero(flags)
@@ -66,7 +68,10 @@ class ModelledStudent:
         """The time that each card takes them in a day, with its steps."""
         times = self._times
         review = np.where(self._passing[day.button], times.passed, times.failed)
-        return np.where(day.is_new, times.new, review)
+        if not (first := self._first_day):
+            return np.where(day.is_new, times.new, review)
+        good = np.where(day.skipped_step, first.good_alone, first.good_with_steps)
+        return np.where(day.is_new, np.where(day.button == GOOD, good, first.other), review)
 
 
 def modelled_study(
