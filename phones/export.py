@@ -24,6 +24,7 @@ from ..scheduler.model import Model
 from ..scheduler.networks import classic
 from ..scheduler.networks.calibrated import curve, recurrence
 from ..scheduler.networks.calibrated.inputs import COLUMN, Inputs
+from ..scheduler.networks.network import Network
 from ..scheduler.table import Floats, Ints
 from . import state_text
 from .exams import exams_by_card, exams_by_deck
@@ -68,6 +69,7 @@ def phone_file(
     The model's trends must hold today's answers too, for the days to come.
     """
     network = model.policy.network
+    networks = _networks_needed(model)
     presets = sorted({preset.id for _, preset in decks.values()})
     deck_ids = np.array([deck for deck, _ in decks.values()] or [0])
     trends = [_trend_inputs(model.trends, deck_ids, day) for day in (today, today + 1)]
@@ -78,15 +80,15 @@ def phone_file(
         **rule_for_script(model.policy),
         "choice": asdict(due_day.CHOICE),
         "marker": marker.FOR_SCRIPT,
-        "encoding": state_text.for_script(network),
+        "encoding": state_text.for_script(networks),
         "day": today,
         "expires": today + LIFETIME,
         "epochDay": date(1970, 1, 1).toordinal(),
         "rolloverHour": model.rollover_hour,
         "network": network.kind,
-        "layer": _LAYERS[network.kind],
-        "weights": {name: array.round(5) for name, array in network.weights.items()},
+        "networks": {it.kind: _network_for_script(it) for it in networks},
         "level": network.level,
+        "skipSteps": settings.skip_steps,
         "daysOff": sorted(day for day in due_day.days_in(settings.days_off) if day >= today),
         "exams": [(exam.date.toordinal(), exam.retention) for exam in settings.exams],
         "trends": [overall for overall, _ in trends],
@@ -111,7 +113,7 @@ def phone_file(
     }
     for_exams = int(_EXAMS_SHARE * (LARGEST_FILE - len(_text(content))))
     content["examCards"] = exams_by_card(cards, settings, today, for_exams)
-    room = (LARGEST_FILE - len(_text(content))) // state_text.row_width(network)
+    room = (LARGEST_FILE - len(_text(content))) // state_text.row_width(networks)
     return _text(
         content
         | {"table": _table(model, history, cards, today=today, room=room, progress=progress)},
@@ -129,6 +131,18 @@ def rule_for_script(policy: Policy) -> dict[str, object]:
             "passing": grading.passing.tolist(),
         },
     }
+
+
+def _networks_needed(model: Model) -> list[Network]:
+    """The one that gives the intervals comes first."""
+    network = model.policy.network
+    needs_predictor = model.settings.skip_steps and network is not model.predictor
+    return [network, model.predictor] if needs_predictor else [network]
+
+
+def _network_for_script(network: Network) -> dict[str, object]:
+    weights = {name: array.round(5) for name, array in network.weights.items()}
+    return {"layer": _LAYERS[network.kind], "weights": weights}
 
 
 def _text(content: Mapping[str, object]) -> str:
@@ -175,12 +189,12 @@ def _table(
     place_in_deck = np.arange(len(cards)) - cards.deck.searchsorted(cards.deck)
     order = np.lexsort([place_in_deck, cards.due > today + LIFETIME, cards.suspended])
     cards = cards[order[: max(room, 0)]]
-    network = model.policy.network
+    networks = _networks_needed(model)
     now = CardsToday.of(cards, history, today)
     progress(0.0)
-    memory = network.remember(history, now.last_rows, model.trends)
+    memories = [network.remember(history, now.last_rows, model.trends) for network in networks]
     slowness = Inputs.at(now.state, 0 * cards.id, model.trends).scaled[:, COLUMN["slowness"]]
     rows = state_text.table_rows(
-        network, cards=cards, state=now.as_left, slowness=slowness, memory=memory
+        networks, cards=cards, state=now.as_left, slowness=slowness, memories=memories
     )
     return rows.tobytes().decode()

@@ -185,7 +185,16 @@ function memaidRule(rule, grading) {
     });
   }
 
+  // steps.py. `recallAfter` is the calibrated network's curve after Good.
+
+  function skipsSteps(facts, recallAfter, exams, goodDays) {
+    const days = max(facts.steps[facts.interval ? RELEARNING_STEP : LEARNING_STEP], 1);
+    const near = exams.filter(({ remaining }) => remaining > 0 && remaining <= rule.exam_windows[0]);
+    const shortForExam = near.some(({ remaining, wanted }) => recallAfter(remaining) < wanted);
+    return recallAfter(days) >= facts.retention && !shortForExam && goodDays >= days;
+  }
+
   const standardRecall = (days, interval) => (1 + ((0.9 ** -2 - 1) * days) / interval) ** -0.5;
 
-  return { calibrated, classic, beforeExam, standardRecall };
+  return { calibrated, classic, beforeExam, skipsSteps, standardRecall };
 }

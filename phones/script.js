@@ -5,7 +5,7 @@
 function memaidScheduler(file) {
   "use strict";
   const { ceil, exp, floor, log, log1p, max, min, round, tanh } = Math;
-  const { budget, choice, encoding, layer, marker } = file;
+  const { budget, choice, encoding, marker } = file;
   const rule = memaidRule(file.rule, file.grading);
   const BUTTONS = ["again", "hard", "good", "easy"];
   const LOWEST_PASS = 3;
@@ -25,11 +25,10 @@ function memaidScheduler(file) {
   const digitsOf = (n, width) => (width ? digitsOf(floor(n / BASE), width - 1) + encoding.digits[n % BASE] : "");
   const numberOf = (text) => [...text].reduce((n, digit) => n * BASE + encoding.digits.indexOf(digit), 0);
 
-  function encode(card) {
-    const flags = card.first + 2 * card.inReview + 4 * encoding.kin;
-    const counts = [card.reviews, card.lapses, card.failures];
-    const values = [flags, card.day % BASE ** 2, ...counts, card.slowness, card.interval, ...card.memory];
-    return encoding.fields
+  const widthOf = (fields) => fields.reduce((sum, [width]) => sum + width, 0);
+
+  function textOf(fields, values) {
+    return fields
       .map(([width, low, high, isLog], k) => {
         const share = ((isLog ? log(values[k]) : values[k]) - low) / (high - low);
         return digitsOf(round(clip(share, 0, 1) * (BASE ** width - 1)), width);
@@ -37,18 +36,31 @@ function memaidScheduler(file) {
       .join("");
   }
 
-  function decode(text, today) {
+  function valuesOf(fields, text) {
     let at = 0;
-    const [flags, day, reviews, lapses, failures, slowness, interval, ...memory] = encoding.fields.map(
-      ([width, low, high, isLog]) => {
-        const value = low + (numberOf(text.slice(at, (at += width))) * (high - low)) / (BASE ** width - 1);
-        return isLog ? exp(value) : value;
-      },
-    );
-    if (at !== text.length || floor(flags / 4) !== encoding.kin) return null;
+    return fields.map(([width, low, high, isLog]) => {
+      const value = low + (numberOf(text.slice(at, (at += width))) * (high - low)) / (BASE ** width - 1);
+      return isLog ? exp(value) : value;
+    });
+  }
+
+  function encode(card) {
+    const flags = card.first + 2 * card.inReview + 4 * encoding.kin;
+    const counts = [card.reviews, card.lapses, card.failures];
+    return textOf(encoding.fields, [flags, card.day % BASE ** 2, ...counts, card.slowness, card.interval, ...card.memory]);
+  }
+
+  function decode(text, today) {
+    const width = widthOf(encoding.fields);
+    const [flags, day, reviews, lapses, failures, slowness, interval, ...memory] = valuesOf(encoding.fields, text);
+    const hasPredictor = text.length === width + widthOf(encoding.predictor_fields);
+    if ((text.length !== width && !hasPredictor) || floor(flags / 4) !== encoding.kin) return null;
+    const [kin, ...carried] = hasPredictor ? valuesOf(encoding.predictor_fields, text.slice(width)) : [];
+    const predictorMemory = kin === encoding.predictor_kin ? carried : null;
     const last = today + 1 - mod(today + 1 - day, BASE ** 2); // another time zone can be a day ahead
     const first = flags % 2;
-    return { first, inReview: (flags >> 1) % 2, day: last, reviews, lapses, failures, slowness, interval, memory };
+    const inReview = (flags >> 1) % 2;
+    return { first, inReview, day: last, reviews, lapses, failures, slowness, interval, memory, predictorMemory };
   }
 
   /** What follows the key in its row of a sorted table, or null. */
@@ -97,7 +109,7 @@ function memaidScheduler(file) {
   }
 
   function classic(card, grade) {
-    const w = file.weights;
+    const { layer, weights: w } = file.networks.classic;
     const lapsedToday = !card.first && !card.gap && card.memory[1] > 0 && card.memory[3] < LOWEST_PASS;
     const interval = card.inReview ? card.interval : min(card.interval, 1);
     const memory = lapsedToday ? card.memory : [interval, card.gap, card.reviews, grade];
@@ -118,7 +130,7 @@ function memaidScheduler(file) {
   }
 
   function member(m, card, inputs) {
-    const w = file.weights;
+    const { layer, weights: w } = file.networks.calibrated;
     const U = layer.units;
     const before = card.first ? [...Array(U).fill(0), card.interval] : card.memory.slice(m * (U + 1), (m + 1) * (U + 1));
     const scaled = log(before[U] + 0.1) / 3;
@@ -141,9 +153,15 @@ function memaidScheduler(file) {
 
   function calibrated(card, grade, deck, period) {
     const inputs = inputsAt(card, grade, file.trends[period], deck.recall[period]);
-    const members = file.weights.bias.map((_, m) => member(m, card, inputs));
+    const members = file.networks.calibrated.weights.bias.map((_, m) => member(m, card, inputs));
     const recall = (days) => members.reduce((sum, one) => sum + one.recall(days), 0) / members.length;
     return { memory: members.flatMap((one) => one.memory), recall };
+  }
+
+  /** Under classic, the calibrated network's answers, which say whether to skip. Null if its memory is lost. */
+  function predictions(card, deck, period) {
+    if (!file.networks.calibrated || !(card.first || card.predictorMemory)) return null;
+    return file.grading.grades.map((grade) => calibrated({ ...card, memory: card.predictorMemory }, grade, deck, period));
   }
 
   // The choice of day. It knows no siblings, and the load only as it was at the export.
@@ -265,6 +283,15 @@ function memaidScheduler(file) {
 
   const normalOf = (state) => state.normal ?? state.filtered?.rescheduling?.originalState;
 
+  /** The review that takes the place of Good's step, as in collection/states.py, or null. */
+  function graduation(states) {
+    const { learning, relearning } = normalOf(states.good);
+    const easeFactor = normalOf(states.easy).review?.easeFactor;
+    if (relearning) return { ...relearning.review };
+    if (!learning || !easeFactor) return null;
+    return learning.memoryState ? { easeFactor, memoryState: learning.memoryState } : { easeFactor };
+  }
+
   function studyDay() {
     const now = new Date(Date.now());
     const hour = now.getHours() - file.rolloverHour;
@@ -302,7 +329,8 @@ function memaidScheduler(file) {
     if (!card) return null;
 
     const network = { calibrated, classic }[file.network];
-    const answers = file.grading.grades.map((grade) => network(card, grade, deck, Number(today > file.day)));
+    const period = Number(today > file.day);
+    const answers = file.grading.grades.map((grade) => network(card, grade, deck, period));
     const curves = answers.map((answer) => answer.recall);
     const { retention, steps, maximum } = deck;
     const facts = { ...card, retention, steps, maximum, deckPace: deck.pace };
@@ -312,20 +340,22 @@ function memaidScheduler(file) {
         : rule.calibrated(facts, file.level, curves);
     const cardId = ctx.seed / BigInt(marker.counts);
     const seed = Number(cardId % BigInt(choice.noise[2])) + today;
-    const buttons = examsOf(cardId, deck).reduce(
-      (sofar, [day, wanted]) => rule.beforeExam(sofar, curves, { remaining: day - today, wanted, seed }),
-      whole.buttons,
-    );
+    const exams = examsOf(cardId, deck).map(([day, wanted]) => ({ remaining: day - today, wanted }));
+    const buttons = exams.reduce((sofar, exam) => rule.beforeExam(sofar, curves, { ...exam, seed }), whole.buttons);
     const occasion = { deck, apart: whole.apart, today, seed };
     const forExams = chooseDays(buttons, occasion);
     const given = forExams ? buttons : buttons.map(withoutCut);
     const days = forExams ?? chooseDays(given, occasion);
 
+    const predicted = file.skipSteps && (network === classic ? predictions(card, deck, period) : answers);
+    const skips = predicted && !card.inReview && rule.skipsSteps(facts, predicted[GOOD].recall, exams, days[GOOD]);
+    const graduated = skips && graduation(states);
+
     const wasCut = card.inReview && stored[marker.uncut_key]?.[1] === card.interval;
     const wasBroughtForward = card.first && card.inReview && card.interval > current.review.scheduledDays;
     const earlierUncut = wasCut || wasBroughtForward ? card.interval : 0;
     const outcomes = BUTTONS.map((name, button) => {
-      const next = normalOf(states[name]);
+      const next = graduated && button === GOOD ? { review: graduated } : normalOf(states[name]);
       const inReview = Number(Boolean(next.review));
       const memory = answers[button].memory;
       const uncut = given[button].uncut ?? 0;
@@ -338,9 +368,17 @@ function memaidScheduler(file) {
       }
       note(marker.paces_key, [card.pace, deck.pace], marker.usual_pace);
       note(marker.uncut_key, [earlierUncut, uncut], 0);
+      if (predicted && network === classic) {
+        const longer = data[marker.key] + textOf(encoding.predictor_fields, [encoding.predictor_kin, ...predicted[button].memory]);
+        if (fits({ ...data, [marker.key]: longer })) data[marker.key] = longer;
+      }
       return { name, review: next.review ?? next.relearning?.review, data };
     });
     if (!days.every(Number.isInteger) || !outcomes.every(({ data }) => fits(data))) return null;
+    if (graduated) {
+      delete states.good.filtered; // which sends the card back to its home deck
+      states.good.normal = { review: graduated };
+    }
     outcomes.forEach(({ name, review, data }, button) => {
       if (review) review.scheduledDays = days[button];
       customData[name] = data;

@@ -1,11 +1,13 @@
 """A card's state as text short enough for `custom_data`. script.js reads and writes it too.
 
-Each field is a few digits, which divide its range evenly.
+Each field is a few digits, which divide its range evenly. Under classic, skipping steps takes the
+calibrated network too. Its kin and memory then follow the state, where there is room for them.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +46,7 @@ def _count(width: int) -> Field:
 _CARD = [_count(1), _count(2), _count(1), _count(1), _count(1), Field(1, -3.3, 3.375), _count(2)]
 _MEMBER = [Field(1, -1, 1)] * UNITS + [Field(2, math.log(WEAKEST), math.log(STRONGEST), True)]
 FIELDS = {Calibrated.kind: _CARD + _MEMBER * MEMBERS, Classic.kind: _CARD + [_count(2)] * 4}
+_PREDICTOR_FIELDS = [_count(1), *_MEMBER * MEMBERS]
 # The columns of a network's memory that its next answer needs.
 _CARRIED = {
     Calibrated.kind: ranges(np.arange(MEMBERS) * MEMBER_WIDTH, np.full(MEMBERS, UNITS + 1)),
@@ -56,35 +59,53 @@ def kin_of(network: Network) -> int:
     return (network.record.start or network.checksum) % KINS
 
 
-def row_width(network: Network) -> int:
-    return KEY_WIDTH + PACE_WIDTH + sum(field.width for field in FIELDS[network.kind])
+def row_width(networks: Sequence[Network]) -> int:
+    """`networks` are the one that gives the intervals, and the predictor if that is needed too."""
+    return sum(field.width for field in _row_fields(networks))
 
 
-def for_script(network: Network) -> dict[str, object]:
+def for_script(networks: Sequence[Network]) -> dict[str, object]:
+    network, *predictors = networks
     return {
         "digits": DIGITS,
         "version": VERSION,
         "key_width": KEY_WIDTH,
         "pace_width": PACE_WIDTH,
-        "row_width": row_width(network),
+        "row_width": row_width(networks),
         "fields": FIELDS[network.kind],
         "kin": kin_of(network),
+        # Also with no predictor, since cards keep their states when skipping is switched off.
+        "predictor_fields": _PREDICTOR_FIELDS if network.kind == Classic.kind else [],
+        "predictor_kin": kin_of(predictors[0]) if predictors else None,
     }
 
 
 def table_rows(
-    network: Network, *, cards: Cards, state: CardState, slowness: Floats, memory: Memory
+    networks: Sequence[Network],
+    *,
+    cards: Cards,
+    state: CardState,
+    slowness: Floats,
+    memories: Sequence[Memory],
 ) -> Ints:
     """[card, byte]: the key that Anki's seed gives, the pace, and the state."""
+    network, *predictors = networks
     keys = (card_keys(cards.id) * COUNTS + cards.answers) % _BASE**KEY_WIDTH
     flags = state.first + 2 * state.in_review + 4 * kin_of(network)
     counts = state.reviews, state.lapses, state.failures
-    values = [flags, state.day % _BASE**2, *counts, slowness, state.interval]
-    values += list(memory[:, _CARRIED[network.kind]].T)
-    fields = [_count(KEY_WIDTH), _count(PACE_WIDTH), *FIELDS[network.kind]]
-    rows: Ints = np.hstack(list(map(digits, fields, [keys, cards.pace, *values])))
+    values = [keys, cards.pace, flags, state.day % _BASE**2, *counts, slowness, state.interval]
+    values += list(memories[0][:, _CARRIED[network.kind]].T)
+    for predictor, memory in zip(predictors, memories[1:], strict=True):
+        values += [np.full(len(cards), kin_of(predictor)), *memory[:, _CARRIED[predictor.kind]].T]
+    rows: Ints = np.hstack(list(map(digits, _row_fields(networks), values)))
     rows[:] = rows[keys.argsort()]
     return rows
+
+
+def _row_fields(networks: Sequence[Network]) -> list[Field]:
+    network, *predictors = networks
+    state = FIELDS[network.kind] + (_PREDICTOR_FIELDS if predictors else [])
+    return [_count(KEY_WIDTH), _count(PACE_WIDTH), *state]
 
 
 def card_keys(ids: Ints) -> Ints:

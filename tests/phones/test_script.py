@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,12 @@ from cards import (
     add_review,
     all_cards,
     answer_without_memaid,
+    filtered_deck,
     let_days_pass,
     set_options,
     study_date,
 )
+from google.protobuf.json_format import MessageToDict, ParseDict
 from planning import (
     DEFAULTS,
     EVERYTHING,
@@ -34,10 +37,12 @@ from systems import needs_node
 
 from memaid.collection.cards import read_scheduled_cards
 from memaid.collection.custom_scheduling import has_loader, set_loader
+from memaid.collection.private_api import scheduling_states
+from memaid.collection.states import override
 from memaid.phones import export
 from memaid.phones.publishing import FILE_NAME, is_published, publish, withdraw
 from memaid.phones.status import answers_elsewhere
-from memaid.scheduler.grades import EASY, GOOD
+from memaid.scheduler.grades import AGAIN, EASY, GOOD, HARD
 from memaid.scheduler.history.days import DAY_MS, now_ms
 from memaid.scheduler.intervals.due_day import days_in
 from memaid.scheduler.intervals.tracker import CardTracker
@@ -388,3 +393,81 @@ def test_a_card_with_no_log_earns_nothing_there_by_being_brought_forward(col):
     assert shown.intervals == twins.intervals
     assert "memM" in col.get_card(moved).custom_data
     assert set(shown.data[GOOD]) == {"memaid", "memE"}
+
+
+@pytest.mark.parametrize("network", NETWORKS)
+@needs_node
+def test_it_skips_the_steps_that_the_desktop_would_for_days_alone(col, network):
+    dice = random.Random(0)
+    set_options(col, "Days", new={"delays": [10, 4320]}, lapse={"delays": [10, 8640]})
+    set_options(col, "Capped", new={"delays": [10, 2880]}, rev={"maxIvl": 1})
+    decks = ["Default", "Days", "Capped", "Exam"] * 5
+    ids = [add(col, deck) for deck in decks for add in (add_new, add_review)]
+    for card in dice.sample(ids, 15):
+        answer_without_memaid(col, card, 1)
+    exams = [{"deck": col.decks.id("Exam"), "date": in_days(8), "retention": 0.97}]
+    settings = with_config(network=network, skip_steps=True, exams=exams, desired_retention=0.88)
+    model, history, _ = published(col, settings)
+    cards, today = read_scheduled_cards(col, model), model.today()
+    tracker = CardTracker.of(model.policy, model.predictor, history, cards, today=today)
+    phone_cards = [replace(on_phone(col, card), has_many_steps=True) for card in ids]
+    seen, crowded = Counter(), set()
+    with running_phone(file_of(col)) as phone:
+        for wait, card in product((0, 0, 1, 1, 4, 4, 9, 9), phone_cards):
+            which = cards.id.searchsorted([card.id])
+            shown = phone.show(card, now_ms() + wait * DAY_MS)
+            if network == "classic" and "memE" in card.data:
+                crowded.add(card.id)  # an exam's note took the room of the calibrated memory
+            if card.kind != "review" and card.id not in crowded:
+                assert shown.days[AGAIN] == shown.days[HARD] == 0
+                seen[bool(shown.days[GOOD]), bool(tracker.skips_steps(which, today + wait)[0])] += 1
+            phone.press(card, shown, button := dice.choice([0, 1, 1, 2, 2]))
+            tracker.answer(which, today + wait, np.array([button]), np.array([shown.days[button]]))
+    assert min(seen[True, True], seen[False, False]) > 40
+    assert seen[True, False] + seen[False, True] <= 2  # a phone's memory is rounded
+
+
+@pytest.mark.parametrize("fsrs", [False, True])
+@needs_node
+def test_a_skipped_step_leaves_ankis_states_as_the_desktop_does(col, fsrs):
+    col.set_config("fsrs", fsrs)
+    steps = {"delays": [10, 20]}
+    set_options(col, "Deck", new=steps | {"initialFactor": 2100}, lapse=steps, desiredRetention=0.7)
+    ids = [add(col, "Deck") for add in (add_new, add_review) * 3]
+    for card in ids[1::2]:
+        answer_without_memaid(col, card, 1)
+    published(col, with_config(skip_steps=True, desired_retention=0.7))
+    cards = [on_phone(col, card) for card in ids]
+    filtered_deck(col, "Filtered", f"cid:{ids[2]},{ids[3]}")
+    filtered_deck(col, "Preview", f"cid:{ids[4]},{ids[5]}", reschedule=False)
+    with running_phone(file_of(col)) as phone:
+        for card in cards:
+            ours = scheduling_states(col, card.id)
+            sent = MessageToDict(ours, always_print_fields_with_no_presence=True)
+            once = phone.change_states(card, now_ms(), sent)
+            assert phone.change_states(card, now_ms(), once) == once  # as after a redraw
+            theirs = ParseDict(once, type(ours)())
+            assert theirs.good.normal.HasField("review") == (card.id in ids[:4])
+            override(ours, [1] * 4, col.get_card(card.id), skip_steps=True)
+            override(theirs, [1] * 4, col.get_card(card.id))
+            assert theirs == ours
+
+
+@needs_node
+def test_under_classic_a_cards_state_outlives_switching_skipping_on_and_off(col):
+    off = Settings(network="classic", desired_retention=0.7)
+    without, carrying, crowded = (
+        replace(on_phone(col, add_new(col)), has_many_steps=True) for _ in range(3)
+    )
+    crowded.data = {"v": "reschedule"}
+    for settings, cards in ((off, [without]), (replace(off, skip_steps=True), [carrying, crowded])):
+        published(col, settings)
+        with running_phone(file_of(col)) as phone:
+            for card in cards:
+                phone.press(card, phone.show(card, now_ms()), HARD)
+    with running_phone(file_of(col)) as phone:
+        skips = [bool(phone.show(it, now_ms()).days[GOOD]) for it in (without, carrying, crowded)]
+    assert skips == [False, True, False]
+    published(col, off)
+    with running_phone(file_of(col)) as phone:
+        assert phone.show(carrying, now_ms()).days[GOOD] == 0

@@ -21,12 +21,14 @@ class PhoneCard:
     kind: str = "new"  # or learning, review or relearning
     interval: int = 0
     data: dict[str, Any] = field(default_factory=dict)
+    has_many_steps: bool = False
 
     def kinds_after(self) -> list[str]:
-        """With Anki's default steps."""
+        """With Anki's default steps, or with so many that Good always leads to another."""
         step = "learning" if self.kind in ("new", "learning") else "relearning"
         hard = "review" if self.kind == "review" else step
-        return [step, hard, step if self.kind == "new" else "review", "review"]
+        good = hard if self.kind == "new" or self.has_many_steps else "review"
+        return [step, hard, good, "review"]
 
 
 class Shown(NamedTuple):
@@ -34,6 +36,7 @@ class Shown(NamedTuple):
     days: list[int]  # 0 for a step
     data: list[dict[str, Any]]
     milliseconds: float
+    states: dict[str, Any]
 
 
 class Phone:
@@ -49,7 +52,12 @@ class Phone:
             return None
         normal = (result["states"][button]["normal"] for button in BUTTONS)
         days = [state.get("review", {}).get("scheduledDays", 0) for state in normal]
-        return Shown(result["intervals"], days, data, result["ms"])
+        return Shown(result["intervals"], days, data, result["ms"], result["states"])
+
+    def change_states(self, card: PhoneCard, at: int, states: dict[str, Any]) -> dict[str, Any]:
+        """What the script makes of states that a real Anki gave, in their JSON form."""
+        changed: dict[str, Any] = self._ask(card, at, states)["states"]
+        return changed
 
     def data_left(self, card: PhoneCard, at: int) -> list[dict[str, Any]]:
         return list(self._run(card, at)[1]["customData"].values())
@@ -57,21 +65,24 @@ class Phone:
     def _run(self, card: PhoneCard, at: int) -> tuple[dict[str, Any], dict[str, Any]]:
         kinds = dict(zip(("current", *BUTTONS), (card.kind, *card.kinds_after()), strict=True))
         states = {name: _state(kind, card.interval) for name, kind in kinds.items()}
+        return states, self._ask(card, at, states)
+
+    def _ask(self, card: PhoneCard, at: int, states: dict[str, Any]) -> Any:
         seed = str((card.id * 256 + card.answers) % 2**64)
         question = {"now": at, "states": states, "data": card.data, "seed": seed}
         assert self._node.stdin and self._node.stdout
         print(json.dumps(question | {"deckName": card.deck}), file=self._node.stdin, flush=True)
-        return states, json.loads(self._node.stdout.readline())
+        return json.loads(self._node.stdout.readline())
 
     def press(self, card: PhoneCard, shown: Shown, button: int) -> None:
-        card.kind = card.kinds_after()[button]
+        (card.kind,) = shown.states[BUTTONS[button]]["normal"]
         card.data = shown.data[button]
         card.answers = card.answers + 1
         card.interval = shown.days[button] or card.interval
 
 
 def _state(kind: str, interval: int) -> dict[str, Any]:
-    review = {"scheduledDays": interval}
+    review = {"scheduledDays": interval, "easeFactor": 2.5}
     inner: dict[str, object] = {"review": review, "relearning": {"review": review}}
     return {"normal": {kind: inner.get(kind, {})}}
 
