@@ -27,7 +27,8 @@ def longest_steps(answers: Answers) -> Ints:
     spell = np.cumsum(~answers.is_step)
     longest = np.zeros(len(answers) + 1, np.int64)
     np.maximum.at(longest, spell, answers.given * _leads_to_step(answers))
-    return longest[spell]
+    days: Ints = longest[spell]
+    return days
 
 
 def would_skip(

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from cards import add_review, all_cards, log_ids
+from cards import add_review, all_cards, filtered_deck, log_ids
 from in_anki_lifecycle import answer_on_phone, log_in, press_sync
 from in_anki_reviewer import change_settings, label_of, press
 from in_anki_windows import click
@@ -59,6 +59,7 @@ def switch_on(anki, url):
     before = all_cards(anki.col)
     anki.menu("Settings")
     (dialog := anki.window("SettingsDialog")).devices.phones.setChecked(True)
+    dialog.grades.skip_steps.setChecked(True)
     click(dialog, "Save")
     sync(anki)
     assert all_cards(anki.col) == before
@@ -77,6 +78,21 @@ def first_download(anki, url):
     connect(anki, url)
     sync(anki)
     assert media_file(anki).exists()
+    skip_a_step_on_the_phone(anki)
+
+
+def skip_a_step_on_the_phone(anki):
+    """It leaves no answer behind."""
+    new = anki.col.find_cards("is:new")[0]
+    home = anki.col.get_card(new).did
+    filtered = filtered_deck(anki.col, "Filtered", f"cid:{new}")
+    anki.study("Filtered")
+    labels = anki.show_answer()
+    card = anki.answer(3)
+    assert (labels[0], labels[2]) == ("<1m", label_of(anki, card.ivl))
+    assert (card.queue, card.did, card.factor) == (2, home, 2500)
+    anki.col.undo()
+    anki.col.decks.remove([filtered])
 
 
 def study_on_the_phone(anki, url, sync_after):

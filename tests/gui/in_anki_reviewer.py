@@ -114,8 +114,22 @@ def every_kind_of_answer(anki, fsrs, network):
     anki.show_answer()
     assert anki.answer(1).queue == -1
 
+    skipped_steps(anki)
     assert stored_ids(anki) == log_ids(col)
     assert anki.messages() == []
+
+
+def skipped_steps(anki):
+    col = anki.col
+    set_options(col, "Known", desiredRetention=0.7)
+    add_new(col, "Known")
+    filtered_deck(col, "Known, filtered", "deck:Known")
+    change_settings(anki, skip_steps=True, desired_retention=0.7)
+    anki.study("Known, filtered")
+    press_step(anki, 1, "<1m")
+    card = press(anki, 3)
+    assert (card.did, card.factor) == (col.decks.id("Known"), 2500)
+    assert bool(card.memory_state) == col.get_config("fsrs")
 
 
 def undo_and_redo(anki):

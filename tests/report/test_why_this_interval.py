@@ -6,8 +6,16 @@ from datetime import timedelta
 
 import numpy as np
 import pytest
-from cards import add_new, add_review, answer_without_memaid, let_days_pass, set_options, study_date
-from planning import DEFAULTS, answer_with_memaid, profile_for
+from cards import (
+    add_new,
+    add_review,
+    answer_without_memaid,
+    filtered_deck,
+    let_days_pass,
+    set_options,
+    study_date,
+)
+from planning import DEFAULTS, answer_with_memaid, in_days, profile_for, with_config
 
 from memaid.collection.answering import decide, read_card_history
 from memaid.collection.states import step_labels
@@ -147,3 +155,27 @@ def test_exams_and_days_off_are_named_where_they_move_the_card(col):
     assert f"It comes back before an exam. With its own {own} days" in text
     assert int(rows["In whole days, within the limits"][GOOD]) == own
     assert np.all(np.array(rows["Brought before the exam"][GOOD:], int) < 25)
+
+
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_a_step_that_is_skipped_or_kept_comes_with_the_reason(col, kind):
+    def why(card, **config):
+        return explained(col, card, with_config(network=kind, skip_steps=True, **config))
+
+    made, text, rows = why(card := add_new(col))
+    assert text.startswith(f"Good gives {made.days[GOOD]} day")
+    assert re.search(r"skips its next step \(10m\).* tomorrow would be 9\d.*meets your", text)
+    assert rows["Due on"][:3] == ["–", "–", str(in_days(made.days[GOOD]))]
+    _, text, rows = why(card, desired_retention=0.99)
+    assert re.match("Good gives <10m.* not skipped.* below your desired retention of 99%", text)
+    assert rows["Due on"][GOOD] == "–"
+    exam = {"deck": 1, "date": in_days(3), "retention": 0.99}
+    assert "not skipped. An exam is near" in why(card, exams=[exam])[1]
+    set_options(col, "Capped", new={"delays": [1, 3 * 1440]}, rev={"maxIvl": 2})
+    _, text, _ = why(add_new(col, "Capped"), desired_retention=0.7)
+    assert "less than its longest step of 3 days" in text
+
+    answer_without_memaid(col, on_last_step := add_new(col), 3)
+    filtered_deck(col, "Preview", f"cid:{card}", reschedule=False)
+    assert "only previews" in why(card)[1]
+    assert "skip" not in why(card)[1] + why(on_last_step)[1] + why(add_review(col))[1]

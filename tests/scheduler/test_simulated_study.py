@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from cards import add_review
-from planning import DEFAULTS, profile_for
+from cards import add_new, add_review, log_row
+from planning import DEFAULTS, decision, profile_for, with_config
 
 from memaid.collection.cards import read_cards
 from memaid.scheduler.grades import AGAIN, GOOD
@@ -9,7 +9,7 @@ from memaid.scheduler.history.cards import CardsToday
 from memaid.scheduler.intervals.tracker import CardTracker
 from memaid.scheduler.simulation.forecast import recent_new_cards_a_day
 from memaid.scheduler.simulation.simulator import Simulator, StudyDay
-from memaid.scheduler.simulation.student import ModelledStudent
+from memaid.scheduler.simulation.student import ModelledStudent, modelled_study
 
 
 def tracked(col):
@@ -67,3 +67,49 @@ def test_a_forgotten_card_is_relearned_on_the_same_day(col):
     simulator = Simulator(Forgetful(), tracker, tracker.cards, None)
     simulator.study(int(tracker.cards.due[0]), new=np.zeros(0, int))
     assert pressed == [AGAIN, GOOD]
+
+
+def first_day(col, settings):
+    """Of all new cards: what was answered, and each card's seconds."""
+    profile = profile_for(col, settings)
+    model, today = profile.model, profile.model.today()
+    cards = read_cards(col, settings, today)
+    random = np.random.default_rng(0)
+    student, simulator = modelled_study(
+        model.policy, model.predictor, profile.history(), cards, today=today, random=random
+    )
+    done = simulator.answer(np.flatnonzero(cards.is_new), today)
+    return done, student.seconds(done)
+
+
+@pytest.mark.parametrize("network", ["calibrated", "classic"])
+def test_a_simulated_good_skips_the_step_when_a_real_one_would(col, network):
+    cards = [add_new(col) for _ in range(12)]
+    for skip_steps, retention, skips in (
+        (True, 0.9, True),
+        (True, 0.99, False),
+        (False, 0.9, False),
+    ):
+        settings = with_config(network=network, skip_steps=skip_steps, desired_retention=retention)
+        done, _ = first_day(col, settings)
+        assert 0 < np.mean(done.button == GOOD) < 1
+        assert decision(col, cards[0], settings).skips_steps == skips
+        assert done.skipped_step.tolist() == (skips & (done.button == GOOD)).tolist()
+
+
+@pytest.mark.parametrize("already_skipped", [0, 15])
+def test_a_skipped_step_saves_its_time_once_whatever_the_log_has_skipped(col, already_skipped):
+    for number in range(20):
+        card = add_review(col, past=None, interval=1)
+        if number >= already_skipped:
+            log_row(col, card, 1.01, 3, -600, 0, 0)
+        log_row(col, card, 1, 3, 1, 0, 0)
+        add_new(col)
+
+    def seconds_of_good(**config):
+        done, seconds = first_day(col, with_config(**config))
+        return set(seconds[done.button == GOOD].tolist())
+
+    assert seconds_of_good(skip_steps=True) == {5}
+    assert seconds_of_good(skip_steps=True, desired_retention=0.99) == {10}
+    assert seconds_of_good() == {10 - 5 * already_skipped / 20}

@@ -62,14 +62,18 @@ def test_the_forecast_follows_easy_days(demo_col):
     assert reviews[6 - study_date().weekday()] < 0.5 * reviews.mean()
 
 
+@pytest.mark.parametrize("skip_steps", [False, True])
 @pytest.mark.parametrize("kind", NETWORKS)
-def test_the_preview_shows_what_a_real_card_gets(col, kind):
-    settings, card = Settings(network=kind), add_new(col)
+def test_the_preview_shows_what_a_real_card_gets(col, kind, skip_steps):
+    settings, card = Settings(network=kind, skip_steps=skip_steps), add_new(col)
     model = profile_for(col, settings).model
     run = good_run(model.policy, model.predictor, today=model.today(), retention=0.9, days=4)
-    answer_without_memaid(col, card, 3)
+    if not skip_steps:
+        answer_without_memaid(col, card, 3)
     for expected in run.days.tolist():
         col.db.execute("update revlog set time = 0")
         assert decide(col, card, model).intervals.days[0].tolist() == expected
-        answer_without_memaid(col, card, 3, lambda s, it, days=expected: override(s, days, it))
+        answer_without_memaid(
+            col, card, 3, lambda s, it, days=expected: override(s, days, it, skip_steps=skip_steps)
+        )
         let_days_pass(col, expected[2])
