@@ -65,8 +65,8 @@ class GradesPage(QWidget):
         form.addRow(self.skip_steps)
         form.addRow(
             plain_label(
-                "Good graduates a card at once if you are likely to remember it past its next "
-                "step. Again and Hard keep their steps."
+                "Good graduates a card at once if you are likely to remember it without its "
+                "remaining steps. Again and Hard keep their steps."
             )
         )
 

@@ -16,7 +16,7 @@ from ..table import Bools, Ints, latest, previous
 
 def goods_before_steps(answers: Answers) -> Ints:
     """The rows at which Good led to a step."""
-    return np.flatnonzero((answers.button == GOOD) & ~answers.in_review & _leads_to_step(answers))
+    return np.flatnonzero((answers.button == GOOD) & ~answers.in_review & answers.leads_to_step)
 
 
 def longest_steps(answers: Answers) -> Ints:
@@ -26,7 +26,7 @@ def longest_steps(answers: Answers) -> Ints:
     """
     spell = np.cumsum(~answers.is_step)
     longest = np.zeros(len(answers) + 1, np.int64)
-    np.maximum.at(longest, spell, answers.given * _leads_to_step(answers))
+    np.maximum.at(longest, spell, answers.given * answers.leads_to_step)
     days: Ints = longest[spell]
     return days
 
@@ -57,7 +57,3 @@ def skipped_steps(answers: Answers, graduations: Ints, *, with_retries: bool = F
     ends = ~answers.is_step if with_retries else ~answers.is_step | ~answers.passed
     skipped: Bools = answers.is_step & previous(graduates[latest(graduates | ends)])
     return skipped
-
-
-def _leads_to_step(answers: Answers) -> Bools:
-    return np.roll(answers.is_step, -1)  # the first row is no step, so the last leads to none

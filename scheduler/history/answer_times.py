@@ -62,13 +62,16 @@ class FirstDayTimes:
     @classmethod
     def of(cls, answers: Answers, times: AnswerTimes) -> FirstDayTimes:
         of_day = partial(_recent_mean, answers, _seconds_of_day(answers))
-        good = answers.is_first_sight & (answers.button == GOOD)
+        new = answers.is_first_sight
+        if np.count_nonzero(new) > RECENT_ANSWERS:  # all three from the period of `times.new`
+            new &= answers.id >= np.sort(answers.id[new])[-RECENT_ANSWERS]
+        good = new & (answers.button == GOOD)
         alone = _recent_mean(answers, answers.seconds_studied, good)
         if not alone:  # a step is then taken to be as long as a passed review
             return cls(max(times.new - times.passed, times.new / 2), times.new, times.new)
-        # Where Good never had a step on the same day, there is none to save.
-        with_steps = of_day(good & np.roll(answers.is_step & ~answers.follows, -1)) or alone
-        return cls(alone, with_steps, of_day(answers.is_first_sight & ~good) or times.new)
+        # Where Good never led to a step, there is none to save.
+        with_steps = of_day(good & answers.leads_to_step) or alone
+        return cls(alone, with_steps, of_day(new & ~good) or times.new)
 
 
 def _seconds_of_day(answers: Answers) -> Floats:

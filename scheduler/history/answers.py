@@ -62,6 +62,11 @@ class Answers(CardState):
         return ~self.first & ~self.in_review
 
     @property
+    def leads_to_step(self) -> Bools:
+        """As far as the card's next answer tells."""
+        return np.roll(self.is_step, -1)  # the first row is no step, so the last leads to none
+
+    @property
     def seconds_studied(self) -> Floats:
         studied: Floats = self.seconds.clip(0, LONGEST_ANSWER)
         return studied

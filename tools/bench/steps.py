@@ -56,6 +56,9 @@ class Result(NamedTuple):
     skipped: Tally
     with_retries: Tally
     kept: Tally  # the steps after a Good that would have stayed
+    # Whether a card that would have skipped was failed on the next day:
+    without_step: Bools  # where its step happened to be left until then
+    with_step: Bools  # where it was not
 
 
 def graduations(start: Calibrated, history: History) -> Ints:
@@ -83,6 +86,13 @@ def graduations(start: Calibrated, history: History) -> Ints:
     return goods[skips]
 
 
+def _failed_next_day(answers: Answers, rows: Ints) -> Bools:
+    """Of the cards that were next answered a day after these rows."""
+    following = answers[rows[rows + 1 < len(answers)] + 1]
+    failed: Bools = ~following.passed[following.is_test & (following.gap == 1)]
+    return failed
+
+
 def replayed(starts: Path, log: Path) -> Result | None:
     history = read_history(read_learner(log), _SETTINGS)
     answers = history.answers
@@ -91,11 +101,14 @@ def replayed(starts: Path, log: Path) -> Result | None:
         return None
     rows = graduations(read_start(starts, log), history)
     skipped = skipped_steps(answers, rows)
+    with_retries = skipped_steps(answers, rows, with_retries=True)
     return Result(
         log.name.split(".")[0].removeprefix("learner-"),
         Tally.of(answers, skipped),
-        Tally.of(answers, skipped_steps(answers, rows, with_retries=True)),
+        Tally.of(answers, with_retries),
         Tally.of(answers, skipped_steps(answers, goods) & ~skipped),
+        _failed_next_day(answers, rows),
+        _failed_next_day(answers, np.flatnonzero(with_retries & ~answers.follows)),
     )
 
 
@@ -119,7 +132,7 @@ def main() -> None:
         raise SystemExit("No log has both steps and answer times.")
     print("| Learner | Steps skipped | Share of all time | Failed | Steps kept | Failed |")
     print("|---" * 6 + "|")
-    for name, ours, _, others in results:
+    for name, ours, _, others, *_ in results:
         print(
             f"| {name} | {ours.steps:,} | {ours.share_of_time:.1%} | {ours.share_failed:.1%} | "
             f"{others.steps:,} | {f'{others.share_failed:.1%}' if others.steps else '–'} |"
@@ -138,6 +151,14 @@ def main() -> None:
         "Counting the retries after a failed step as skipped too, they held "
         f"{_median_time(retried)}, and {_all_failed(retried)} were failed."
     )
+    without = np.concatenate([result.without_step for result in results])
+    with_step = np.concatenate([result.with_step for result in results])
+    if len(without) and len(with_step):
+        print(
+            f"On the next day, {without.mean():.1%} of {len(without):,} such cards were failed "
+            f"where the step had been left until then, and {with_step.mean():.1%} of "
+            f"{len(with_step):,} where it had been done."
+        )
 
 
 if __name__ == "__main__":
