@@ -127,6 +127,7 @@ def test_it_gives_the_desktops_intervals_in_every_state_for_weeks_alone(demo_col
                 ):
                     chosen = workload.calendar(which[0]).choose_for_buttons(buttons)
                     same_day += [a == b for a, b in zip(shown.days, chosen, strict=True) if a]
+                assert card.kind != "new" or not shown.days[GOOD]
                 seen[card.kind] += 1
                 phone.press(card, shown, button := dice.choice([0, 1, 2, 2, 2, 3]))
                 tracker.answer(which, day, np.array([button]), np.array([shown.days[button]]))

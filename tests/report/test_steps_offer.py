@@ -20,6 +20,7 @@ def learn(col, answers, *, count=1, days_ago=1, deck="Default"):
         card = add_review(col, deck, past=None, interval=1, elapsed=days_ago)
         for turn, (button, given) in enumerate(answers):
             log_row(col, card, days_ago - turn / 1000, button, given, 0, 0)
+    return card
 
 
 def offer(col, settings=LENIENT):
@@ -49,6 +50,8 @@ def test_it_leaves_out_what_memaid_would_not_skip(col):
     learn(col, KNOWN, deck="Left to Anki")
     learn(col, KNOWN, deck="Long steps")
     set_options(col, "Long steps", new={"delays": [1, 10, 9 * 1440]}, rev={"maxIvl": 5})
+    learn(col, ((3, -600), (3, 9), (3, 10)), deck="Had long steps")
+    set_options(col, "Had long steps", rev={"maxIvl": 5})
     learn(col, KNOWN, deck="Deleted")
     col.decks.remove([col.decks.id("Deleted")])
     text = offer(col, replace(LENIENT, excluded_decks=(col.decks.id("Left to Anki"),)))
@@ -60,6 +63,9 @@ def test_it_reads_only_the_cards_of_the_latest_days(col, monkeypatch):
     for days_ago in range(2, 80, 2):
         learn(col, KNOWN, days_ago=days_ago)
     add_review(col, past=((1, 3),), elapsed=200)
+    lapsed = learn(col, KNOWN, days_ago=300)  # its steps are too old to count
+    log_row(col, lapsed, 2.01, 1, -600, 1, 1)
+    log_row(col, lapsed, 2, 3, 1, -600, 2)
     col.sched.set_due_date([add_new(col) for _ in range(50)], "5")
     situation = planner(col, LENIENT).situation
     asked = []
@@ -69,6 +75,6 @@ def test_it_reads_only_the_cards_of_the_latest_days(col, monkeypatch):
         return situation.history_of(cards)
 
     assert "last 30 days of study, 60 " in steps_offer(replace(situation, history_of=history_of))
-    assert len(asked) == 30
-    monkeypatch.setattr(offer_module, "_MOST_ROWS", 41)  # it reads 73 answers, and so 24 whole days
-    assert "last 24 days of study, 48 " in steps_offer(situation)
+    assert len(asked) == 31
+    monkeypatch.setattr(offer_module, "_MOST_ROWS", 41)  # it reads 73 answers: 23 whole days
+    assert "last 23 days of study, 46 " in steps_offer(situation)
