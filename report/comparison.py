@@ -1,4 +1,4 @@
-"""Is it better than FSRS for me? Both learn from the earlier answers and predict the later."""
+"""Which predicts better? MemAid and FSRS learn from the earlier answers and predict the later."""
 
 from __future__ import annotations
 
@@ -28,20 +28,17 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
     whole = answers.interval[history.start_of(result.rows)] == 0
     rows = result.rows[whole]
     if len(rows) < FEWEST_LATER:
-        return [
-            verdict("There is too little history to tell whether MemAid or FSRS suits you better."),
-            note(f"A comparison takes about {4 * FEWEST_LATER} reviews of cards with a whole log."),
-        ]
+        needed = f"about {4 * FEWEST_LATER} reviews of cards with a whole log"
+        return [note(f"Comparing their predictions takes {needed}.")]
     ours = log_loss(result.chances[whole], answers.passed[rows])
     try:
         theirs = _best_fsrs_losses(source, result.is_earlier, rows, progress)
     except UnknownFsrsError:
         return [
-            verdict("MemAid cannot compare itself with this Anki's FSRS."),
             note(
-                "It knows FSRS-6, and this Anki has another version. Anki does not tell add-ons "
-                "what FSRS predicted for past reviews, so a fair comparison needs a newer MemAid."
-            ),
+                "Their predictions cannot be compared: this Anki has another version of FSRS, and "
+                "does not tell add-ons what it predicted for past reviews."
+            )
         ]
     drawn = f"up to {MOST_TAUGHT:,} of " if result.is_earlier.sum() > MOST_TAUGHT else ""
     day = answers.day[rows]
@@ -59,8 +56,7 @@ def comparison(source: Source, progress: Progress) -> list[Block]:
             f"Both learned from {drawn}your answers before "
             f"{date.fromordinal(int(answers.day[rows].min()))} "
             f"and predicted the {counted(len(rows), 'review')} since. Anki's own optimiser trained "
-            "FSRS, on all cards and on each preset, and its better result counts. "
-            "Nothing in your collection was changed."
+            "FSRS, on all cards and on each preset, and its better result counts."
         ),
     ]
 
@@ -69,7 +65,7 @@ def _finding(gain: float, margin: float) -> str:
     size = f"{abs(gain):.1%} lower (± {margin:.1%}, with 95% confidence)"
     leader, other = ("MemAid", "FSRS") if gain > 0 else ("FSRS", "MemAid")
     if abs(gain) <= margin:
-        return f"It is too close to call: {leader}'s prediction error is {size}."
+        return f"Their predictions are too close to call: {leader}'s error is {size}."
     return f"{leader} predicts your memory better than {other}: its prediction error is {size}."
 
 

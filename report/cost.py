@@ -19,7 +19,7 @@ from .blocks import (
     table,
     verdict,
 )
-from .habit import are_timed, in_last_study_days
+from .limits_reached import a_day, is_cut, limits_reached
 from .outlook import Outlook
 from .source import Source
 
@@ -27,13 +27,16 @@ from .source import Source
 def cost(source: Source, progress: Progress) -> list[Block]:
     outlook = source.outlook(progress)
     if not outlook.year.cards:
-        return [verdict("There is nothing to forecast until you have studied some cards.")]
+        nothing = verdict("There is nothing to forecast until you have studied some cards.")
+        return [nothing, *limits_reached(source, outlook, [])]
     aims = source.model.policy.aims_at_retention
     mine = outlook.mine
     labels = [percent(retention) for retention in outlook.retentions] if aims else ["Classic"]
-    timed = are_timed(source.answers[in_last_study_days(source.answers.day)])
+    timed = source.has_times
     setting = f"At your {labels[mine]} desired retention" if aims else "With the classic network"
-    shortfall = aims and reach(source.usual_retention, outlook.year.recall[mine])
+    # Where reviews often wait, it is the limit that keeps recall down.
+    is_free = aims and not outlook.year.studied.is_held_back[mine]
+    shortfall = is_free and reach(source.usual_retention, outlook.year.recall[mine])
     weekly = outlook.weekly_reviews[mine]
     after = f", after a backlog of {counted(outlook.overdue, 'card')}"
     return [
@@ -46,13 +49,14 @@ def cost(source: Source, progress: Progress) -> list[Block]:
             f"and ends at {rough(weekly[-1])}."
         ),
         *_backlog(outlook, timed),
+        *limits_reached(source, outlook, labels),
         _table(outlook, labels, timed),
         *([verdict(shortfall)] if shortfall else []),
         _chart(outlook, labels, source.model.today()),
         note(
             f"It assumes that you study on all but your days off, and {_new_cards(source, outlook)}"
             ". Minutes include learning steps; reviews do not. "
-            "Take it as a rough guide: breaks and daily limits change it."
+            "It keeps to your daily limits. Take it as a rough guide: breaks change it."
         ),
     ]
 
@@ -80,6 +84,7 @@ def _backlog(outlook: Outlook, timed: bool) -> list[Block]:
 
 def _table(outlook: Outlook, labels: list[str], timed: bool) -> Block:
     year = outlook.year
+    cards = year.cards - len(year.unseen) + year.studied.new_cards.sum(axis=1)
     return table(
         [
             "Desired retention",
@@ -94,7 +99,7 @@ def _table(outlook: Outlook, labels: list[str], timed: bool) -> Block:
                 "no reviews" if np.isnan(year.recall[k]) else f"{year.recall[k]:.0%}",
                 rough(outlook.reviews[k]),
                 rough(outlook.minutes[k]) if timed else "not logged",
-                f"{year.remembered[k]:,.0f} ({year.remembered[k] / year.cards:.0%})",
+                f"{year.remembered[k]:,.0f} ({year.remembered[k] / max(cards[k], 1):.0%})",
             ]
             for k, label in enumerate(labels)
         ),
@@ -123,8 +128,9 @@ def _chart(outlook: Outlook, labels: list[str], today: int) -> Block:
 def _new_cards(source: Source, outlook: Outlook) -> str:
     if not source.new_cards_a_day:
         return "start no new cards"
-    text = f"start new cards at {rough(source.new_cards_a_day).removesuffix('.0')} a day"
-    if source.chosen_new_cards is None:
+    cut = is_cut(source, outlook)
+    text = f"start new cards at {a_day(outlook.new_cards_begun if cut else source.new_cards_a_day)}"
+    if source.chosen_new_cards is None and not cut:
         text += ", as lately"
     if outlook.cards_to_add:
         text += f", which means adding about {counted(outlook.cards_to_add, 'card')}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,13 +11,16 @@ from ..scheduler.errors import Progress
 from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards
 from ..scheduler.model import Model
+from ..scheduler.simulation.daily_limits import DailyLimits
 from ..scheduler.simulation.forecast import Forecast, forecast
-from ..scheduler.table import Floats
+from ..scheduler.table import Floats, Ints, find
+from .habit import in_last_study_days
 
 MOST_NEW_CARDS_A_DAY = 500
 _RETENTIONS = (0.8, 0.85, 0.9, 0.95)
-_DAYS = 364
+DAYS = 364
 _CATCH_UP_DAYS = 28  # forgotten cards come back several times before they settle
+_LONGEST_CATCH_UP = DAYS // 2  # a backlog that lasts longer is the year's ordinary work
 SMALLEST_BACKLOG = 50
 _DAYS_IN_A_BACKLOG = 2  # of usual reviews; fewer overdue cards pass in an ordinary week
 
@@ -42,32 +45,40 @@ class Outlook:
         *,
         retention: float,
         new_cards_a_day: float,
+        limits: DailyLimits,
         progress: Progress,
     ) -> Outlook:
         today = model.today()
         active = cards[~cards.suspended]
         aims = model.policy.aims_at_retention
         retentions = sorted({*_RETENTIONS, retention}) if aims else [retention]
-        to_add = max(math.ceil(new_cards_a_day * _DAYS) - int(active.is_new.sum()), 0)
-        added = _yet_to_add(to_add, cards, history, retention)
         year = forecast(
             model.policy,
             model.predictor,
             history,
-            Cards.joined([active, added]) if len(active) else added,
+            with_cards_to_add(cards, history, retention, new_cards_a_day),
             today=today,
             retentions=retentions,
             new_cards_a_day=new_cards_a_day,
-            days=_DAYS,
+            limits=limits,
+            days=DAYS,
             progress=progress,
         )
         mine = retentions.index(retention)
         overdue = int(np.count_nonzero(active.in_review & (active.due < today)))
-        usual = year.reviews[mine, _CATCH_UP_DAYS:].mean()
-        catch_up = (
-            _CATCH_UP_DAYS if overdue > max(_DAYS_IN_A_BACKLOG * usual, SMALLEST_BACKLOG) else 0
-        )
-        return cls(year, retentions, mine, overdue, catch_up, to_add)
+        in_collection = int(np.isin(year.unseen, cards.id).sum())
+        to_add = max(round(_new_cards_begun(year, mine)) - in_collection, 0)
+        return cls(year, retentions, mine, overdue, _catch_up_days(year, mine, overdue), to_add)
+
+    @property
+    def new_cards_allowed(self) -> float:
+        """A day of study, by the decks' limits on new cards."""
+        return len(self.year.unseen) / max(len(self.year.study_days), 1)
+
+    @property
+    def new_cards_begun(self) -> float:
+        """The same, once the limits on reviews have had their say."""
+        return _new_cards_begun(self.year, self.mine) / max(len(self.year.study_days), 1)
 
     @property
     def weekly_reviews(self) -> Floats:
@@ -89,13 +100,45 @@ class Outlook:
         return minutes
 
 
-def _yet_to_add(count: int, cards: Cards, history: History, retention: float) -> Cards:
-    """They go in the deck of the card that was added last."""
+def _new_cards_begun(year: Forecast, row: int) -> float:
+    studied = year.studied
+    return float(studied.new_cards[row].sum()) if studied.is_crowded[row] else len(year.unseen)
+
+
+def _catch_up_days(year: Forecast, row: int, overdue: int) -> int:
+    """Whole weeks, and more of them where a daily limit draws the backlog out."""
+    caught_up = year.study_days[year.studied.waiting[row, year.study_days] == 0]
+    days = max(_CATCH_UP_DAYS, 7 * math.ceil(caught_up.min(initial=DAYS) / 7))
+    if days > _LONGEST_CATCH_UP:
+        return 0
+    usual = year.reviews[row, days:].mean()
+    return days if overdue > max(_DAYS_IN_A_BACKLOG * usual, SMALLEST_BACKLOG) else 0
+
+
+def with_cards_to_add(cards: Cards, history: History, retention: float, a_day: float) -> Cards:
+    """A year's new cards come after the collection's own, for when those run out."""
+    count = math.ceil(a_day * DAYS)
     last_id = max(cards.id.max(initial=0), history.answers.card.max(initial=0))
-    unseen = Cards.unseen(last_id + 1 + np.arange(count), retention)
+    added = Cards.unseen(last_id + 1 + np.arange(count), retention)
     if not len(cards):
-        return unseen
-    like = cards[np.full(count, cards.id.argmax())]
-    return replace(
-        unseen, deck=like.deck, preset=like.preset, maximum=like.maximum, easy_days=like.easy_days
+        return added
+    like = cards[np.resize(_begun_lately(cards, history), count)]
+    added = added.with_columns(
+        deck=like.deck,
+        preset=like.preset,
+        retention=like.retention,
+        maximum=like.maximum,
+        easy_days=like.easy_days,
     )
+    return Cards.joined([cards, added])
+
+
+def _begun_lately(cards: Cards, history: History) -> Ints:
+    """Shuffled, or else the card that was added last. Added cards go in the decks of these."""
+    answers = history.answers
+    rows = np.flatnonzero(answers.is_first_sight)
+    card = find(cards.id, answers.card[rows])
+    if not (card >= 0).any():
+        return cards.id.argmax(keepdims=True)
+    lately = card[card >= 0][in_last_study_days(answers.day[rows[card >= 0]])]
+    return np.random.default_rng(0).permutation(lately)

@@ -10,13 +10,15 @@ from typing import NamedTuple
 from ..scheduler.errors import Progress
 from .advice import advice
 from .blocks import Block
+from .calibration import calibration
 from .comparison import comparison
 from .cost import cost
 from .costly_cards import costly_cards
 from .forgetting import forgetting
 from .source import Source
+from .switch import switch
 from .time_spent import time_spent
-from .working import calibration, recall_over_time
+from .working import recall_over_time
 
 _WEB = Path(__file__).with_name("web")
 
@@ -36,10 +38,12 @@ SECTIONS = (
     Section("cost", "What will it cost?", cost, slow=True, turn=1),
     Section("working", "Is it working?", recall_over_time),
     Section("calibration", "", calibration, turn=2),
-    Section("comparison", "Is it better than FSRS for me?", comparison, slow=True, turn=2),
+    Section("switch", "Is it better than FSRS for me?", switch, slow=True, turn=3),
+    Section("comparison", "", comparison, slow=True, turn=2),
     Section("forgetting", "How do I forget?", forgetting),
 )
 FROM_THE_FORECAST = ("advice", "cost")
+WITH_NEW_CARDS = (*FROM_THE_FORECAST, "switch")  # those that the number of new cards changes
 
 
 def call(function: str, *arguments: object) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -10,6 +10,9 @@ import numpy as np
 from anki.collection import Collection
 
 from ..collection.cards import read_scheduled_cards
+from ..collection.deck_limits import DeckLimits
+from ..collection.fsrs_presets import read_preset_parameters
+from ..collection.marker import has_any_marker
 from ..collection.presets import with_subdecks
 from ..collection.searches import Scope
 from ..collection.sql import config_value
@@ -19,8 +22,10 @@ from ..scheduler.evaluation.holdout import Holdout
 from ..scheduler.history.answers import Answers, History
 from ..scheduler.history.cards import Cards
 from ..scheduler.model import Model
+from ..scheduler.simulation.daily_limits import DailyLimits
 from ..scheduler.table import Bools
-from .habit import Habit
+from .fsrs_settings import FsrsSettings
+from .habit import Habit, are_timed, in_last_study_days
 from .outlook import MOST_NEW_CARDS_A_DAY, Outlook
 
 
@@ -35,10 +40,14 @@ class Source:
     cards: Cards  # those in scope
     records: Mapping[int, IntervalRecord]
     deck_names: Mapping[int, str]
+    limits: DailyLimits
     fsrs_is_on: bool
+    preset_parameters: Mapping[int, Sequence[float]]  # FSRS's
+    memaid_has_scheduled: bool  # any card, on any device
     chosen_new_cards: int | None = None  # a day; None goes on as lately
     _outlook: list[Outlook] = field(default_factory=list)
     _holdout: list[Holdout] = field(default_factory=list)  # once a section has worked it out
+    _fsrs_settings: list[FsrsSettings] = field(default_factory=list)
 
     @classmethod
     def read(
@@ -59,6 +68,7 @@ class Source:
             in_scope = np.isin(history.answers.deck, with_subdecks(col, (scope.deck,)))
         elif scope.search:
             in_scope = np.isin(history.answers.card, cards.id)
+        limits = DeckLimits.read(col)
         return cls(
             scope.title(col),
             model,
@@ -67,11 +77,20 @@ class Source:
             cards,
             dict(records),
             deck_names={deck.id: deck.name for deck in col.decks.all_names_and_ids()},
+            limits=DailyLimits(
+                deck=limits.id,
+                parent=limits.parent,
+                new_cards=limits.new_cards,
+                reviews=limits.reviews,
+                reviews_cap_new_cards=limits.reviews_cap_new_cards,
+            ),
             fsrs_is_on=bool(config_value(col, "fsrs")),
+            preset_parameters=read_preset_parameters(col),
+            memaid_has_scheduled=has_any_marker(col),
         )
 
     def with_new_cards(self, a_day: int | None) -> Source:
-        """Only the forecast has to be worked out again."""
+        """Only the forecasts have to be worked out again."""
         return replace(self, chosen_new_cards=a_day, _outlook=[])
 
     @cached_property
@@ -82,6 +101,11 @@ class Source:
     @cached_property
     def habit(self) -> Habit:
         return Habit.of(self.answers, self.model.today())
+
+    @cached_property
+    def has_times(self) -> bool:
+        """Whether recent answers can be counted in minutes."""
+        return are_timed(self.answers[in_last_study_days(self.answers.day)])
 
     @property
     def new_cards_a_day(self) -> float:
@@ -98,6 +122,7 @@ class Source:
                     self.cards,
                     retention=self.usual_retention,
                     new_cards_a_day=self.new_cards_a_day,
+                    limits=self.limits,
                     progress=progress,
                 )
             )
@@ -116,6 +141,19 @@ class Source:
                 )
             )
         return self._holdout[0]
+
+    def fsrs_settings(self, progress: Progress) -> FsrsSettings:
+        if not self._fsrs_settings:
+            self._fsrs_settings.append(
+                FsrsSettings.best(
+                    self.history,
+                    self.cards,
+                    in_presets=self.preset_parameters,
+                    rollover_hour=self.model.rollover_hour,
+                    progress=progress,
+                )
+            )
+        return self._fsrs_settings[0]
 
     @property
     def usual_retention(self) -> float:

@@ -16,3 +16,8 @@ class CancelledError(Exception):
 
 def no_progress(_share: float) -> None:
     """For callers that neither show progress nor cancel."""
+
+
+def part_of(progress: Progress, position: int, parts: int) -> Progress:
+    """For one of several equal parts of the work."""
+    return lambda share: progress((position + share) / parts)

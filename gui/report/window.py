@@ -36,7 +36,7 @@ class ReportWindow(PageWindow):
         self.new_cards.setRange(_AS_LATELY, MOST_NEW_CARDS_A_DAY)
         self.new_cards.setSpecialValueText("As lately")
         self.new_cards.setValue(_AS_LATELY)
-        self.new_cards.setToolTip("For the advice and the forecast. It changes no deck's limit.")
+        self.new_cards.setToolTip("For the forecasts. It changes no deck's limit.")
         self._typing = QTimer(self)
         self._typing.setSingleShot(True)
         self._typing.setInterval(_TYPING_PAUSE_MS)
@@ -103,7 +103,7 @@ class ReportWindow(PageWindow):
 
     def _forecast_again(self) -> None:
         if self._source:  # or else it is being read, and will take the new number
-            self._build(self._source, page.FROM_THE_FORECAST)
+            self._build(self._source, page.WITH_NEW_CARDS)
 
     def _build(self, source: Source, keys: Collection[str]) -> None:
         chosen = self.new_cards.value()

@@ -16,26 +16,60 @@ DEFAULT_PARAMETERS = (
     *(0.212, 1.2931, 2.3065, 8.2956, 6.4133, 0.8334, 3.0194, 0.001, 1.8722, 0.1666, 0.796),
     *(1.4835, 0.0614, 0.2629, 1.6483, 0.6014, 1.8729, 0.5425, 0.0912, 0.0658, 0.1542),
 )
+_STARTING_EASE = 2.5
+_FSRS_5_DECAY = 0.5
+
+
+def as_version_6(parameters: Sequence[float]) -> list[float]:
+    """Those of FSRS 4.5 or 5, or none, as Anki fills them in."""
+    w = list(parameters or DEFAULT_PARAMETERS)
+    if len(w) == 17:
+        w[4] += 2 * w[5]
+        w[5] = float(np.log(3 * w[5] + 1)) / 3
+        w[6] += 0.5
+        w += [0.0, 0.0]
+    if len(w) == 19:
+        w += [0.0, _FSRS_5_DECAY]
+    return w
 
 
 class Fsrs:
-    """Follows some cards. The parameters go by the numbers that FSRS gives them."""
+    """Follows some cards. The parameters go by the numbers that FSRS gives them.
 
-    def __init__(self, parameters: Sequence[float], cards: int) -> None:
-        self.w = np.array(parameters)
+    They are the same for all cards, or else [card, parameter].
+    """
+
+    def __init__(self, parameters: Sequence[float] | Floats, cards: int) -> None:
+        self.w = np.array(parameters).T
         self.stability, self.difficulty = np.zeros((2, cards))  # 0 until first seen
-        self._scale = 0.9 ** (-1 / self.w[20]) - 1
+
+    def _parameters_of(self, cards: Ints) -> Floats:
+        return self.w if self.w.ndim == 1 else self.w[:, cards]
+
+    def _curve_of(self, cards: Ints) -> tuple[Floats, Floats]:
+        """Its decay, and the scale that makes recall 90% after as many days as the stability."""
+        decay = self.w[20] if self.w.ndim == 1 else self.w[20, cards]
+        return decay, 0.9 ** (-1 / decay) - 1
 
     def recall(self, cards: Ints, days: Floats) -> Floats:
+        decay, scale = self._curve_of(cards)
         stability = np.maximum(self.stability[cards], 0.001)
-        recall: Floats = (1 + self._scale * days / stability) ** -self.w[20]
+        recall: Floats = (1 + scale * days / stability) ** -decay
         return recall
 
-    def days_until(self, cards: Ints, retention: float) -> Floats:
-        days: Floats = self.stability[cards] * (retention ** (-1 / self.w[20]) - 1) / self._scale
+    def days_until(self, cards: Ints, retention: Floats | float) -> Floats:
+        decay, scale = self._curve_of(cards)
+        days: Floats = self.stability[cards] * (retention ** (-1 / decay) - 1) / scale
         return days
 
-    def intervals(self, cards: Ints, days: Ints, retention: float) -> Ints:
+    def assume(self, cards: Ints, interval: Ints) -> None:
+        """For cards with no log, as Anki does: the interval was right for 90% recall."""
+        w = self._parameters_of(cards)
+        growth = np.exp(w[8]) * interval ** -w[9] * np.expm1(0.1 * w[10])
+        self.stability[cards] = interval
+        self.difficulty[cards] = (11 - (_STARTING_EASE - 1) / growth).clip(1, 10)
+
+    def intervals(self, cards: Ints, days: Ints, retention: Floats | float) -> Ints:
         """[card, button], if answered so many days after the last answer."""
         before = (self.stability[cards], self.difficulty[cards])
         wanted = []
@@ -47,7 +81,7 @@ class Fsrs:
         return whole
 
     def answer(self, cards: Ints, days: Ints, button: Ints) -> None:
-        w = self.w
+        w = self._parameters_of(cards)
         is_new = self.stability[cards] == 0
         forgotten = 1 - self.recall(cards, days)
         s = np.maximum(self.stability[cards], 0.001)
@@ -61,7 +95,7 @@ class Fsrs:
         same_day = np.exp(w[17] * (button - GOOD + w[18])) * s ** -w[19]
         same_day = s * np.where(button == AGAIN, same_day, np.maximum(same_day, 1))
         later = np.where(days == 0, same_day, np.where(button == AGAIN, failed, passed))
-        self.stability[cards] = np.where(is_new, w[button], later).clip(0.001, 36500)
+        self.stability[cards] = np.where(is_new, np.choose(button, w[:4]), later).clip(0.001, 36500)
 
         def first_difficulty(pressed: Ints | int) -> Floats:
             difficulty: Floats = w[4] - np.exp(w[5] * pressed) + 1
@@ -76,6 +110,8 @@ class Fsrs:
         packing = Packing.of(history.starts, history.lengths)
         answers = history.answers
         button = buttons_for_fsrs(history)
+        starts_late = np.flatnonzero(answers.interval[history.starts] > 0)
+        self.assume(starts_late, answers.interval[history.starts[starts_late]])
         chances = np.empty(len(answers))
         for step in packing.steps:
             rows = packing.rows[step]

@@ -1,1 +1,1 @@
-"""The one simulator, and the forecast and the preview that run on it."""
+"""The one simulator, and the forecast, the switch and the preview that run on it."""

@@ -1,23 +1,25 @@
 """What the coming year of study will cost, simulated from a person's real cards.
 
 The calibrated network plays the person: it gives the chance of each recall. The person is
-assumed to study every day but their days off, and to press the buttons as they have lately.
+assumed to study every day but their days off, up to Anki's daily limits, and to press the buttons
+as they have lately.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import Progress, no_progress
 from ..history.answers import Answers, History
 from ..history.cards import Cards
-from ..intervals.due_day import days_in
 from ..intervals.policy import Policy
 from ..networks.calibrated.network import Calibrated
-from ..table import Floats
+from ..table import Floats, Ints
+from .course import Course, Studied
+from .daily_limits import NO_LIMITS, DailyLimits
 from .student import modelled_study
 
 _SETTLING_DAYS = 30
@@ -33,7 +35,10 @@ class Forecast:
     minutes: Floats  # on each day, with steps and new cards
     recall: Floats  # at reviews, once the first month has worked off any backlog; NaN if none
     remembered: Floats  # cards that would be recalled on the last day
-    cards: int  # studied by then
+    cards: int  # studied by then, unless a review limit holds new cards back
+    unseen: Ints  # the ids of the new ones among them
+    study_days: Ints  # counted from today
+    studied: Studied  # with what the daily limits did
 
 
 def is_out_of_reach(*, desired: float, recall: float) -> bool:
@@ -56,46 +61,37 @@ def forecast(
     today: int,
     retentions: Sequence[float],
     new_cards_a_day: float,
+    limits: DailyLimits = NO_LIMITS,
     days: int = 365,
     most_cards: int = 2000,
     progress: Progress = no_progress,
 ) -> Forecast:
     """At most `most_cards` are drawn to stand for all."""
-    random = np.random.default_rng(0)
-    days_off = days_in(policy.settings.days_off)
-    study_days = np.array([day for day in range(today, today + days) if day not in days_off], int)
-    cards = cards[~cards.suspended]
-    unseen = np.flatnonzero(cards.is_new)[: int(new_cards_a_day * len(study_days))]
-    first_day = np.zeros(len(cards), np.int64)
-    first_day[unseen] = study_days[
-        (np.arange(len(unseen)) / max(new_cards_a_day, 1e-9)).astype(int)
-    ]
-    studied = np.concatenate([np.flatnonzero(~cards.is_new), unseen])
-    drawn = np.sort(random.permutation(studied)[:most_cards])
-    scale = len(studied) / max(len(drawn), 1)
-
-    # All retentions run as one simulation, each on its own copy of the cards and their presets.
-    copy, original = np.divmod(np.arange(len(retentions) * len(drawn)), max(len(drawn), 1))
-    cards = cards[drawn[original]]
-    first_day = first_day[drawn[original]]
-    preset = np.unique(cards.preset, return_inverse=True)[1] * len(retentions) + copy
-    note = np.arange(len(cards))
-    cards = replace(cards, retention=np.array(retentions)[copy], preset=preset, note=note)
-    student, simulator = modelled_study(
-        policy, predictor, history, cards, today=today, random=random
+    whole = Course.of(
+        cards,
+        policy.settings,
+        today=today,
+        days=days,
+        new_cards_a_day=new_cards_a_day,
+        limits=limits,
     )
-
-    reviews, minutes = np.zeros((2, len(retentions), days))
-    chances = np.zeros(len(retentions))
-    for day in study_days.tolist():
-        progress((day - today) / days)
-        done = simulator.study(day, new=np.flatnonzero(first_day == day))
-        if len(done) and day >= today + _SETTLING_DAYS:
-            chances += np.bincount(copy[done.card], student.chances * ~done.is_new, len(retentions))
-        reviews[:, day - today] = np.bincount(copy[done.card], ~done.is_new, len(retentions))
-        seconds = np.bincount(copy[done.card], student.seconds(done), len(retentions))
-        minutes[:, day - today] = seconds / 60
-    known = np.bincount(copy, student.recall(np.arange(len(cards)), today + days), len(retentions))
-    settled = reviews[:, _SETTLING_DAYS:].sum(axis=1)
-    recall = chances / np.where(settled > 0, settled, np.nan)
-    return Forecast(reviews * scale, minutes * scale, recall, known * scale, len(studied))
+    course = whole.drawn(min(len(whole.cards), most_cards))
+    copies = course.copies(np.array(retentions)[:, None])
+    student, simulator = modelled_study(
+        policy, predictor, history, copies, today=today, random=np.random.default_rng(0)
+    )
+    student.recall(np.arange(len(copies)), today)  # replays all logs at once, which is quicker
+    limited = np.ones(len(retentions), bool)
+    studied = course.study(student, simulator, limits_reviews=limited, progress=progress)
+    settled = studied.reviews[:, _SETTLING_DAYS:].sum(axis=1)
+    recalled = studied.recalled[:, _SETTLING_DAYS:].sum(axis=1)
+    return Forecast(
+        reviews=studied.reviews,
+        minutes=studied.minutes,
+        recall=recalled / np.where(settled > 0, settled, np.nan),
+        remembered=studied.known,
+        cards=len(whole.cards),
+        unseen=whole.cards.id[whole.cards.is_new],
+        study_days=np.array(whole.study_days, np.int64) - today,
+        studied=studied,
+    )

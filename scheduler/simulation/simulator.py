@@ -102,6 +102,11 @@ class Simulator:
 
 def draw_buttons(shares: Floats, random: np.random.Generator) -> Ints:
     """One button per row of `shares`, which need not sum to one."""
+    return buttons_by(shares, random.random(len(shares)))
+
+
+def buttons_by(shares: Floats, luck: Floats) -> Ints:
+    """As `draw_buttons`, given each row's draw from 0 to 1."""
     bounds = np.cumsum(shares, axis=1)
-    buttons: Ints = (random.random(len(shares))[:, None] * bounds[:, -1:] >= bounds).sum(axis=1)
+    buttons: Ints = (luck[:, None] * bounds[:, -1:] >= bounds).sum(axis=1)
     return buttons

@@ -15,7 +15,7 @@ from ..intervals.tracker import CardTracker
 from ..intervals.workload import Workload
 from ..networks.calibrated.network import Calibrated
 from ..table import Bools, Floats, Ints, pick
-from .simulator import Simulator, StudyDay, draw_buttons
+from .simulator import Simulator, StudyDay, buttons_by
 
 _USUAL_PRESSES = np.array([2.0, 1.0, 8.0, 1.0])  # of each button, added to a person's own
 
@@ -53,11 +53,15 @@ class ModelledStudent:
     def recall(self, cards: Ints, day: Day) -> Floats:
         return self._tracker.recall_on(cards, day)
 
+    def luck(self, cards: Ints) -> Floats:
+        """A draw from 0 to 1 for each."""
+        return self._random.random(len(cards))
+
     def press(self, cards: Ints, day: Day, is_new: Bools) -> Ints:
         self.chances = self.recall(cards, day)
-        recalled = self._random.random(len(cards)) < self.chances
+        recalled = self.luck(cards) < self.chances
         shares = self._next_presses[self._last_button[cards]] * (self._passing == recalled[:, None])
-        return draw_buttons(np.where(is_new[:, None], self._first_presses, shares), self._random)
+        return buttons_by(np.where(is_new[:, None], self._first_presses, shares), self.luck(cards))
 
     def answer(self, cards: Ints, day: Day, button: Ints) -> None:
         self._last_button[cards] = button

@@ -12,6 +12,7 @@ from memaid.report import page
 from memaid.report.comparison import comparison
 from memaid.report.cost import cost
 from memaid.report.source import Source
+from memaid.report.switch import switch
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation import fsrs
 from memaid.scheduler.history.answers import History
@@ -39,9 +40,11 @@ def test_no_comparison_is_made_with_an_fsrs_of_another_version(demo_col, monkeyp
     # No released Anki has one, so its optimiser's answer stands in.
     parameters = [*fsrs.DEFAULT_PARAMETERS, *[0.5] * (count - 21)]
     monkeypatch.setattr(fsrs_optimiser, "optimised_fsrs_parameters", lambda *_: parameters)
-    text = str(comparison(source_of(demo_col), no_progress))
-    assert "another version" in text
-    assert "%" not in text
+    source = source_of(demo_col)
+    for section in (switch, comparison):
+        text = str(section(source, no_progress))
+        assert "another version" in text
+        assert "%" not in text
 
 
 def test_every_question_is_answered_and_nothing_changes(demo_col):
@@ -67,7 +70,7 @@ def test_little_or_no_history_gives_a_page_that_says_so(col, cards, kind):
     for _ in range(cards):
         add_review(col)
     report = built(source_of(col, Settings(network=kind)))
-    assert "too little history" in report["comparison"][0]["text"]
+    assert "too little history" in report["switch"][0]["text"]
     assert ("no reviews yet" if not cards else "100.0% of 9 reviews") in report["working"][0][
         "text"
     ]

@@ -8,9 +8,10 @@ from cards import add_new, add_review
 from planning import profile_for
 
 from memaid.collection.searches import Scope
+from memaid.report.calibration import calibration
 from memaid.report.cost import cost
 from memaid.report.source import Source
-from memaid.report.working import calibration, recall_over_time
+from memaid.report.working import recall_over_time
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation.holdout import relative_gain
 
@@ -73,7 +74,7 @@ def test_recent_recall_is_that_of_the_last_30_days_with_study(col):
 def test_predicted_and_achieved_recall_are_told_apart(col):
     for _ in range(45):
         add_review(col, past=((2, 3),) * 10)
-    verdict, _, chart = calibration(source_of(col), no_progress)
+    verdict, *_, chart = calibration(source_of(col), no_progress)
     predicted, achieved = map(float, re.findall(r"([\d.]+)%", verdict["text"]))
     assert predicted < achieved == 100
     assert all(point["x"] < point["y"] == 1 for point in chart["series"][0]["points"])

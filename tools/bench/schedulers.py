@@ -20,6 +20,7 @@ from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snaps
 from memaid.scheduler.history.reading import NO_HISTORY, read_history
 from memaid.scheduler.intervals.intervals import Intervals
 from memaid.scheduler.settings import Settings
+from memaid.scheduler.simulation.fsrs_tracker import FsrsTracker
 from memaid.scheduler.simulation.simulator import Scheduler
 from memaid.scheduler.table import Ints
 
@@ -55,9 +56,11 @@ class FsrsScheduler:
     """With the student's true parameters if given; otherwise Anki optimises it every quarter."""
 
     def __init__(self, cards: Cards, retention: float, true_parameters: list[float] | None) -> None:
-        self._model = Fsrs(true_parameters or DEFAULT_PARAMETERS, len(cards))
-        self._retention = retention
-        self._last_day = np.zeros(len(cards), np.int64)
+        self._tracker = FsrsTracker(
+            Fsrs(true_parameters or DEFAULT_PARAMETERS, len(cards)),
+            last_day=np.zeros(len(cards), np.int64),
+            retention=np.full(len(cards), retention),
+        )
         self._next_optimising = np.inf if true_parameters else FIRST_DAY + 30
         self._log = [EMPTY_LOG]
         self._rows = 0
@@ -65,11 +68,10 @@ class FsrsScheduler:
 
     def rescheduled(self, retention: float) -> Ints:
         """Changes the retention, and gives each card's new due day."""
-        self._retention = retention
-        cards = np.arange(len(self._last_day))
-        due: Ints = self._last_day + np.rint(self._model.days_until(cards, retention)).clip(
-            1, LONGEST_INTERVAL
-        ).astype(np.int64)
+        tracker = self._tracker
+        tracker.retention[:] = retention
+        days = tracker.model.days_until(np.arange(len(tracker.last_day)), retention)
+        due: Ints = tracker.last_day + np.rint(days).clip(1, LONGEST_INTERVAL).astype(np.int64)
         return due
 
     def learn(self, day: int) -> None:
@@ -77,21 +79,19 @@ class FsrsScheduler:
             self._next_optimising = day + min(day - FIRST_DAY, 90)
             log = Log.joined(self._log)
             history = read_history(Snapshot(log, log.id[:0], log.id[:0], 0), Settings())
-            self._model = Fsrs(optimise_on(history, 0), len(self._last_day))
-            self._model.follow(history)
+            self._tracker.model = Fsrs(optimise_on(history, 0), len(self._reviewed))
+            self._tracker.model.follow(history)
 
     def intervals(self, cards: Ints, day: Day, pressed: Ints) -> Intervals:
-        days = self._model.intervals(cards, day - self._last_day[cards], self._retention)
-        return Intervals.exactly(np.maximum.accumulate(days, axis=1))
+        return self._tracker.intervals(cards, day, pressed)
 
     def answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
-        self._model.answer(cards, day - self._last_day[cards], button)
+        self._tracker.answer(cards, day, button, given)
         ids = _noon(day) + self._rows + np.arange(len(cards))
         zero = 0 * cards
         kind = np.where(self._reviewed[cards], REVIEW, LEARNING)
         self._log.append(Log(ids, cards, button + 1, given, zero, zero + 2500, zero, kind))
         self._reviewed[cards] |= given > 0
-        self._last_day[cards] = day
         self._rows = self._rows + len(cards)
 
 
