@@ -25,21 +25,14 @@ def calibration(source: Source, progress: Progress) -> list[Block]:
     )
     later = Reviews.at(answers, holdout.rows, chances)
     earlier = answers.passed[holdout.is_earlier & answers.is_test & source.in_scope]
-    latest = later[-max(len(later) // 3, _FEWEST_LATER) :]
-    # A miss that the network has since learned from says nothing against it today, and
-    # months on target must not hide a miss that has just begun.
-    has_caught_up = (
-        later.is_off
-        and not (latest.is_off or latest.are_too_few)
-        and abs(latest.miss) <= abs(later.miss) / 2
-    )
-    judged = latest if has_caught_up or (latest.is_off and not later.is_off) else later
+    judged = period_to_judge(later)
     blocks = [verdict(f"{_judgement(judged)} For your latest {_figures(judged)}.")]
-    if has_caught_up:
-        blocks.append(paragraph(f"They were off for a while. Over {_figures(later)}."))
-    elif judged.is_off:
-        cause = _cause(judged, recall_before=float(earlier.mean()), reviews_before=len(earlier))
+    if judged.is_off:
+        before = earlier if judged is later else later.answers.passed[: -len(judged)]
+        cause = _cause(judged, recall_before=float(before.mean()), reviews_before=len(earlier))
         blocks.append(paragraph(f"{cause} {_what_follows(source, judged)}"))
+    elif later.is_off:
+        blocks.append(paragraph(f"They were off for a while. For your latest {_figures(later)}."))
     return [
         *blocks,
         note(
@@ -48,6 +41,16 @@ def calibration(source: Source, progress: Progress) -> list[Block]:
         ),
         _chart(judged),
     ]
+
+
+def period_to_judge(later: Reviews) -> Reviews:
+    """The last third, if a miss is over or has just begun. Otherwise all, which tell the most."""
+    latest = later[-max(len(later) // 3, _FEWEST_LATER) :]
+    if latest.is_off:
+        has_gone_on = later.is_off and latest.miss * later.miss > 0
+        return later if has_gone_on else latest
+    is_over = later.is_off and not latest.are_too_few and latest.miss / later.miss <= 0.5
+    return latest if is_over else later
 
 
 def _judgement(reviews: Reviews) -> str:

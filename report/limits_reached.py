@@ -48,11 +48,11 @@ def _reviews(source: Source, outlook: Outlook) -> str:
     if others:
         where += f", and the limits of {counted(others, 'other deck')}"
     left = round(studied.waiting[mine, outlook.year.study_days[-1]])
-    text = (
-        f"Your daily limit holds reviews back on {counted(int(studied.days_held_back[mine]), 'day')} "
-        f"of the year: {where}. Up to {counted(round(studied.waiting[mine].max()), 'card')} would wait"
-    )
-    if not studied.is_held_back[mine]:
+    days = counted(int(studied.days_held_back[mine]), "day")
+    most = counted(round(studied.waiting[mine].max()), "card")
+    text = f"Your daily limit holds reviews back on {days} of the year: {where}. "
+    text += f"Up to {most} would wait"
+    if not (left or studied.is_held_back[mine]):
         return f"{text}, but not for long."
     text += f", and {left:,} still would at the end." if left else "."
     return f'{text} To clear them sooner, raise "Maximum reviews/day" in the deck\'s Options.'
@@ -74,16 +74,16 @@ def _new_cards(source: Source, outlook: Outlook) -> str:
     wanted = source.new_cards_a_day
     text = "You have been starting" if source.chosen_new_cards is None else "You asked for"
     text += f" new cards at {a_day(wanted)}"
-    allowed = outlook.new_cards_allowed
-    begun = outlook.new_cards_begun
-    if not _decks_refuse(source, outlook):
-        return f"{text}, but the limit on reviews leaves room for only {a_day(begun)}."
-    text += f", but your decks' limits allow only {a_day(allowed)}"
+    reasons = {}  # by the option to raise
+    if _decks_refuse(source, outlook):
+        allowed = a_day(outlook.new_cards_allowed)
+        reasons['"New cards/day"'] = f"your decks' limits allow only {allowed}"
     if _reviews_crowd_out(outlook):
-        text += f", and the limit on reviews leaves room for {a_day(begun)}"
+        begun = a_day(outlook.new_cards_begun)
+        reasons['"Maximum reviews/day"'] = f"the limit on reviews leaves room for only {begun}"
     return (
-        f'{text}. The figures here keep to that. For more, raise "New cards/day" in the '
-        "deck's Options."
+        f"{text}, but {', and '.join(reasons.values())}. The figures here keep to that. "
+        f"For more, raise {' and '.join(reasons)} in the deck's Options."
     )
 
 

@@ -139,6 +139,6 @@ def _begun_lately(cards: Cards, history: History) -> Ints:
     rows = np.flatnonzero(answers.is_first_sight)
     card = find(cards.id, answers.card[rows])
     if not (card >= 0).any():
-        return cards.id.argmax(keepdims=True)
+        return np.array([cards.id.argmax()])
     lately = card[card >= 0][in_last_study_days(answers.day[rows[card >= 0]])]
     return np.random.default_rng(0).permutation(lately)

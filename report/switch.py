@@ -11,6 +11,7 @@ from ..scheduler.simulation.course import Course
 from ..scheduler.simulation.switch import NAMES, Name, Played, Year, play_both
 from .blocks import Block, counted, fold, note, paragraph, rough, table, verdict
 from .fsrs_settings import FsrsSettings
+from .limits_reached import a_day
 from .outlook import DAYS, with_cards_to_add
 from .source import Source
 
@@ -71,7 +72,7 @@ def switch(source: Source, progress: Progress) -> list[Block]:
             "more knowledge under either scheduler, so the fair test is the time that each "
             "needs for the same knowledge."
         ),
-        *map(note, _cautions(source, reviews)),
+        *map(note, _cautions(source, course, reviews)),
         fold("How this was worked out", _by_player(played, timed), *_method(source, fsrs)),
     ]
 
@@ -142,12 +143,15 @@ def _known(played: dict[Name, Played], scheduler: Name) -> str:
     return _range((it.under[scheduler].known for it in played.values()), "{:,.0f}".format)
 
 
-def _cautions(source: Source, reviews: int) -> Iterable[str]:
+def _cautions(source: Source, course: Course, reviews: int) -> Iterable[str]:
     if reviews < _WELL_KNOWN_AFTER:
         yield (
             f"With only {reviews} reviews to learn from, both models still go largely by other "
             "learners. Look again in a few weeks."
         )
+    allowed = course.cards.is_new.sum() / len(course.study_days)
+    if source.chosen_new_cards and allowed < source.chosen_new_cards:
+        yield f"Both start new cards at no more than {a_day(allowed)}, as your decks' limits allow."
     if not source.has_times:
         yield "Your log has few answer times, so the time is worked out from usual ones."
     if source.cards.exams.any():

@@ -63,7 +63,7 @@ class Fsrs:
         return days
 
     def assume(self, cards: Ints, interval: Ints) -> None:
-        """For cards with no log, as Anki does: the interval was right for 90% recall."""
+        """Where a log is missing, as Anki does: the interval was right for 90% recall."""
         w = self._parameters_of(cards)
         growth = np.exp(w[8]) * interval ** -w[9] * np.expm1(0.1 * w[10])
         self.stability[cards] = interval
@@ -110,14 +110,15 @@ class Fsrs:
         packing = Packing.of(history.starts, history.lengths)
         answers = history.answers
         button = buttons_for_fsrs(history)
-        starts_late = np.flatnonzero(answers.interval[history.starts] > 0)
-        self.assume(starts_late, answers.interval[history.starts[starts_late]])
+        starts_late = answers.first & (answers.interval > 0) & (answers.given > 0)
         chances = np.empty(len(answers))
         for step in packing.steps:
             rows = packing.rows[step]
             cards = packing.card[step]
             chances[rows] = self.recall(cards, answers.gap[rows])
             self.answer(cards, answers.gap[rows], button[rows])
+            if (late := starts_late[rows]).any():
+                self.assume(cards[late], answers.given[rows[late]])
         return chances
 
 

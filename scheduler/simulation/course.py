@@ -200,9 +200,9 @@ def _longest_waiting_first(days: Ints, today: int) -> Ints:
 
 
 def _first_days(decks: Ints, study_days: list[int], a_day: float, limits: DailyLimits) -> Ints:
-    """Unseen cards are begun in order, passing over those whose deck has reached its limit."""
+    """Unseen cards are begun in order, passing over decks that have had their new cards."""
     first_day = np.full(len(decks), _NEVER)
-    queue = DailyQueue(limits, decks, new_cards_a_day=a_day)
+    queue = DailyQueue(limits, decks, new_cards_a_day=a_day, limits_reviews=np.array([False]))
     by_deck = decks.argsort(kind="stable")
     ids, next_up, left = np.unique(decks[by_deck], return_index=True, return_counts=True)
     for day in study_days:

@@ -31,7 +31,8 @@ class DailyLimits:
         return np.where(height >= 0, np.take_along_axis(rows, np.maximum(height, 0), 0), -1)
 
 
-NO_LIMITS = DailyLimits(*np.zeros((4, 0), np.int64), reviews_cap_new_cards=False)
+_NO_ROWS = np.zeros(0, np.int64)
+NO_LIMITS = DailyLimits(_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_ROWS, reviews_cap_new_cards=False)
 
 
 class DailyQueue:
@@ -47,24 +48,24 @@ class DailyQueue:
         decks: Ints,
         *,
         new_cards_a_day: float,
+        limits_reviews: Bools,
         weight: float = 1.0,
-        limits_reviews: Bools | None = None,
     ) -> None:
         """`decks` are those of one run's cards. `limits_reviews` has an entry for each run."""
-        limited = np.ones(1, bool) if limits_reviews is None else limits_reviews
+        runs = len(limits_reviews)
         # Two more rows: all decks together, for the person's own number; and none, for no limit.
         together = len(limits.deck)
         rows = limits.rows_above(decks)
         rows = np.vstack([np.full(len(decks), together), np.where(rows < 0, together + 1, rows)])
-        self._rows = np.hstack([rows + run * (together + 2) for run in range(len(limited))])
+        self._rows = np.hstack([rows + run * (together + 2) for run in range(runs)])
         reviews = np.append(limits.reviews, [np.inf, np.inf])
         new_cards = np.append(limits.new_cards, [new_cards_a_day, np.inf])
-        self._reviews_a_day = np.where(limited[:, None], reviews, np.inf).ravel() / weight
-        self._new_cards_a_day = np.tile(new_cards, len(limited)) / weight
+        self._reviews_a_day = np.where(limits_reviews[:, None], reviews, np.inf).ravel() / weight
+        self._new_cards_a_day = np.tile(new_cards, runs) / weight
         self._reviews_cap_new_cards = limits.reviews_cap_new_cards
         self._reviews_left = np.zeros(len(self._reviews_a_day))
         self._new_cards_left = np.zeros(len(self._reviews_a_day))
-        self._held = np.zeros((len(limited), together + 2))
+        self._held = np.zeros((runs, together + 2))
 
     @property
     def held_by_deck(self) -> Floats:

@@ -64,4 +64,5 @@ class FsrsTracker:
         self.last_day[cards] = day
 
     def _gap(self, cards: Ints, day: Day) -> Ints:
-        return np.maximum(day - self.last_day[cards], 0)
+        gap: Ints = np.maximum(day - self.last_day[cards], 0)
+        return gap

@@ -46,12 +46,9 @@ class Year:
     known: float  # cards that would be recalled at its end
 
     def beats(self, other: Year) -> bool:
-        """Clearly better in time or in knowledge, and about as good in the other."""
-        is_quicker = self.minutes * _CLEARLY < other.minutes and self.known >= other.known
-        knows_more = (
-            self.known > other.known * _CLEARLY and self.minutes <= other.minutes * _CLEARLY
-        )
-        return is_quicker or knows_more
+        """As many cards known or more, and clearly more of them for each minute."""
+        is_thriftier = self.known * other.minutes > _CLEARLY * other.known * self.minutes
+        return self.known >= other.known and is_thriftier
 
 
 @dataclass(frozen=True)
@@ -178,7 +175,8 @@ class _Player(ModelledStudent):
 
     def luck(self, cards: Ints) -> Floats:
         self._drawn[cards] += 1
-        return self._draws[cards % len(self._draws), self._drawn[cards] % _DRAWS_A_CARD]
+        luck: Floats = self._draws[cards % len(self._draws), self._drawn[cards] % _DRAWS_A_CARD]
+        return luck
 
 
 class _Watched:

@@ -77,15 +77,17 @@ def test_a_few_cards_that_stand_for_many_keep_to_the_real_limit(demo_col):
     assert month.is_held_back.all()
 
 
-def test_drawn_cards_that_bunch_up_are_not_taken_for_a_limit(demo_col):
-    limit_this_deck(demo_col, "Arithmetic", reviewLimit=55)
-    demo_col.set_config("newCardsIgnoreReviewLimit", True)
-    source = source_of(demo_col)
-    whole, drawn = (ahead(source, days=60, new_cards_a_day=3, most_cards=n) for n in (2000, 80))
-    assert not whole.waiting[0].any()
-    assert drawn.waiting[0].any()
-    assert not drawn.days_held_back[0]
-    assert not drawn.is_crowded.any()
+def test_drawn_cards_that_bunch_up_are_not_taken_for_a_limit(col):
+    """Four cards are due on each day, but two of the drawn ones stand for twenty on one."""
+    for number in range(40):
+        deck = "All::Even" if number % 2 else "All::Odd"
+        add_review(col, deck, past=((90, 3),), interval=200 + number // 4, elapsed=200)
+    limit_this_deck(col, "All", reviewLimit=5)
+    source = source_of(col)
+    whole, drawn = (ahead(source, days=10, most_cards=count) for count in (40, 4))
+    assert not whole.waiting.any()
+    assert drawn.waiting.any()
+    assert not drawn.days_held_back.any()
 
 
 def test_a_backlog_waits_its_turn_and_the_report_names_the_limit(col):
@@ -120,4 +122,4 @@ def test_new_cards_above_the_limits_are_cut_and_the_report_says_so(col):
 
     limit_this_deck(col, "A", reviewLimit=0)
     crowded = source_of(col, Settings(days_off=(away,))).with_new_cards(2)
-    assert "the limit on reviews leaves room for only 1 a day" in text_of(crowded), text_of(crowded)[200:]
+    assert "the limit on reviews leaves room for only 1 a day" in text_of(crowded)

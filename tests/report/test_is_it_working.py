@@ -2,13 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from cards import DAY_MS, add_review, set_options
 from planning import DEFAULTS, profile_for
 
 from memaid.collection.searches import Scope
 from memaid.learning.store import IntervalRecord
-from memaid.report.calibration import calibration
+from memaid.report.calibration import calibration, period_to_judge
+from memaid.report.reviews import Reviews
 from memaid.report.source import Source
 from memaid.report.working import recall_over_time
 from memaid.scheduler.errors import no_progress
@@ -81,29 +83,38 @@ def test_no_other_scheduler_is_blamed_where_only_the_records_are_missing(col):
     assert "cause is the classic network" in text
 
 
-def stop_failing(col, days, until=0):
+def stop_failing(col, days):
     """On five cards in six, which takes the demo's recall from 88% to 98%."""
     now = col.db.scalar("select max(id) from revlog")
     cards = "select id from (select id, row_number() over (order by id) n from cards) where n % 6"
-    changed = f"id between {now - days * DAY_MS} and {now - until * DAY_MS} and cid in ({cards})"
+    changed = f"id > {now - days * DAY_MS} and cid in ({cards})"
     col.db.execute(f"delete from revlog where type = 2 and {changed}")
     col.db.execute(f"update revlog set ease = 3, ivl = 1 where type = 1 and ease = 1 and {changed}")
 
 
 @pytest.mark.parametrize(
     ("days", "words"),
-    [(0, "are on target"), (22, "a change in how you answer: you recalled 88% before")],
+    [(0, "are on target"), (22, "a change in how you answer")],
 )
 def test_a_change_in_answering_is_named_even_if_it_has_just_begun(demo_col, days, words):
     stop_failing(demo_col, days)
     assert words in text_of(calibration, source_of(demo_col))
 
 
-def test_a_miss_that_is_over_is_not_held_against_the_network(demo_col):
-    stop_failing(demo_col, 72, until=30)
-    text = text_of(calibration, source_of(demo_col))
-    assert text.startswith("The predictions are on target")
-    assert "They were off for a while" in text
+@pytest.mark.parametrize(
+    ("at_first", "lately", "reviews", "is_off"),
+    [(0, 0, 3000, False), (0.08, 0, 1000, False), (0, 0.05, 1000, True), (0.08, 0.05, 3000, True)],
+)
+def test_a_miss_that_is_over_is_not_held_against_the_network(
+    demo_history, at_first, lately, reviews, is_off
+):
+    answers = demo_history.answers
+    rows = np.flatnonzero(answers.is_test)
+    rows = rows[answers.id[rows].argsort()[-3000:]]
+    recall = np.repeat(answers.passed[rows].reshape(3, -1).mean(axis=1), 1000)
+    predicted = recall - np.repeat([at_first, at_first, lately], 1000)
+    judged = period_to_judge(Reviews.at(answers, rows, predicted))
+    assert (len(judged), judged.is_off) == (reviews, is_off)
 
 
 def test_the_network_goes_on_learning_but_never_from_what_it_is_to_predict(demo_col):

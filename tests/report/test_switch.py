@@ -82,17 +82,19 @@ def test_it_works_with_classic_no_times_a_backlog_an_exam_and_days_off(col):
         add_review(col, elapsed=90)
     add_review(col, past=None)
     col.db.execute("update revlog set time = 0")
+    col.decks.save(col.decks.get(1) | {"newLimit": 1})
     today = study_date()
     exam = Exam(deck=1, date=today + timedelta(20), retention=0.99)
     away = ((today + timedelta(30), today + timedelta(400)),)
     settings = Settings(network="classic", days_off=away)
     plain, examined = (
-        switch(source_of(col, it).with_new_cards(0), no_progress)
+        switch(source_of(col, it).with_new_cards(2), no_progress)
         for it in (settings, replace(settings, exams=(exam,)))
     )
     assert "reviews a day" in plain[0]["text"]
     assert "minutes" not in plain[0]["text"]
     assert "only 120 reviews" in str(plain)
+    assert "no more than 1 a day" in str(plain)
     assert "Exams are left out" in str(examined)
     assert examined[:2] == plain[:2]
 
@@ -188,7 +190,7 @@ def test_the_margin_covers_what_chance_does():
 
 
 def outcome(ratio, *, is_limited=False, fsrs_knows=1000):
-    under = {"MemAid": Year(20, 100, 1000), "FSRS": Year(20, 100, fsrs_knows)}
+    under = {"MemAid": Year(20, 100, 1000), "FSRS": Year(21, 100, fsrs_knows)}
     return Played(under, is_limited, TimeRatio(ratio, 0.03))
 
 
