@@ -92,13 +92,11 @@ def stop_failing(col, days):
     col.db.execute(f"update revlog set ease = 3, ivl = 1 where type = 1 and ease = 1 and {changed}")
 
 
-@pytest.mark.parametrize(
-    ("days", "words"),
-    [(0, "are on target"), (22, "a change in how you answer")],
-)
-def test_a_change_in_answering_is_named_even_if_it_has_just_begun(demo_col, days, words):
-    stop_failing(demo_col, days)
-    assert words in text_of(calibration, source_of(demo_col))
+def test_a_change_in_answering_is_named_even_if_it_has_just_begun(demo_col):
+    stop_failing(demo_col, 22)
+    text = text_of(calibration, source_of(demo_col))
+    assert text.startswith("Your recall is well above what MemAid predicts")
+    assert "a change in how you answer" in text
 
 
 @pytest.mark.parametrize(

@@ -57,6 +57,8 @@ def test_every_question_is_answered_and_nothing_changes(demo_col):
     )
     charted = [key for key, blocks in report.items() if blocks_of("chart", blocks)]
     assert charted == ["cost", "working", "calibration", "forgetting"]
+    assert "predictions are on target" in report["calibration"][0]["text"]
+    assert "minutes a day and" in report["switch"][0]["text"]
     assert "95% confidence" in report["comparison"][0]["text"]
     (costs,) = blocks_of("table", report["cost"])
     reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (2, 3))
@@ -128,7 +130,8 @@ def test_fsrs_is_ankis_own(demo_col):
 def test_the_report_says_when_a_retention_is_out_of_reach(demo_col, retention, words):
     settings = Settings(desired_retention=retention)
     profile_for(demo_col, settings, train=True)
-    verdicts = blocks_of("verdict", cost(source_of(demo_col, settings), no_progress))
+    source = source_of(demo_col, settings, search="deck:Binary")
+    verdicts = blocks_of("verdict", cost(source, no_progress))
     assert [text["text"][:19] for text in verdicts[1:]] == ([words] if words else [])
 
 
