@@ -11,6 +11,7 @@ from .source import Source
 
 _FEWEST_LATER = 100
 _FEWEST_PER_POINT = 50
+_SECOND_LOOK = 1.5  # times the margin, since a second look gives chance a second go
 _WELL_KNOWN_AFTER = 1000  # reviews
 
 
@@ -46,10 +47,11 @@ def calibration(source: Source, progress: Progress) -> list[Block]:
 def period_to_judge(later: Reviews) -> Reviews:
     """The last third, if a miss is over or has just begun. Otherwise all, which tell the most."""
     latest = later[-max(len(later) // 3, _FEWEST_LATER) :]
-    if latest.is_off:
-        has_gone_on = later.is_off and latest.miss * later.miss > 0
-        return later if has_gone_on else latest
-    is_over = later.is_off and not latest.are_too_few and latest.miss / later.miss <= 0.5
+    if not later.is_off:
+        has_begun = latest.is_off and abs(latest.miss) > _SECOND_LOOK * latest.margin
+        return latest if has_begun else later
+    left = latest.miss / later.miss
+    is_over = left < 0 if latest.is_off else left <= 0.5 and not latest.are_too_few
     return latest if is_over else later
 
 

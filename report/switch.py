@@ -96,7 +96,7 @@ def findings(played: dict[Name, Played]) -> list[str]:
 
 def _winner(leads: set[int]) -> str:
     if leads == {0}:
-        return "Neither is ahead"
+        return "Neither is clearly ahead"
     if leads == {1, -1}:
         return "Neither wins, as the two models disagree"
     name = "MemAid" if 1 in leads else "FSRS"
@@ -116,8 +116,10 @@ def _times(ratios: dict[Name, TimeRatio]) -> str:
 
 def _outcome(it: TimeRatio) -> str:
     if it.other_knows != "as much":
-        return f"{_difference(it)} time (FSRS knows {it.other_knows} at every retention tried)"
-    return f"{_difference(it)} time" if it.lead else "about the same time"
+        return f"{_difference(it)} time (though FSRS always leaves you knowing {it.other_knows})"
+    if it.lead or round(it.ratio, 2) == 1:
+        return f"{_difference(it)} time"
+    return f"about the same time ({_difference(it)})"
 
 
 def _difference(it: TimeRatio) -> str:
@@ -199,7 +201,7 @@ def _method(source: Source, fsrs: FsrsSettings) -> list[Block]:
             "Nobody knows your true memory, so each model plays you in turn. For the same "
             "knowledge, FSRS's desired retention is moved until you know as much under it, on "
             "average over the year, as under MemAid, with no limit on reviews. The ± is what "
-            "chance adds, with 95% confidence. A difference within it, or under 2%, counts as none."
+            "chance adds, with 95% confidence. A lead counts only if it is 2% larger than that."
         ),
         note(
             "MemAid's minutes can differ from those under What will it cost? Here they include any "

@@ -11,7 +11,7 @@ from ..table import Floats
 
 _GROUPS = 30
 _T_FOR_95_PERCENT = 2.05  # with that many groups
-_NEGLIGIBLE = 0.02  # of the time; more cards could make any difference certain
+_NEGLIGIBLE = 0.02  # of the time; a lead must be this large even if chance was on its side
 _TINY = 1e-12
 
 
@@ -26,7 +26,7 @@ class TimeRatio:
     def lead(self) -> int:
         """1 if ours is clearly the better, -1 if the other is, and otherwise 0."""
         saving = -np.log(self.ratio)
-        lead = int(np.sign(saving)) if abs(saving) > max(self.margin, _NEGLIGIBLE) else 0
+        lead = int(np.sign(saving)) if abs(saving) > self.margin + _NEGLIGIBLE else 0
         # To know more for more time, or less for less, settles nothing.
         if self.other_knows == "less":
             return max(lead, 0)

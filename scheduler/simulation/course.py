@@ -17,7 +17,7 @@ from .simulator import Simulator
 from .student import ModelledStudent
 
 _OFTEN = 28  # days on which a limit holds reviews back
-NEARLY_ALL = 0.97  # of the new cards; to lose the rest changes nothing
+NEARLY_ALL = 0.95  # of the new cards; to lose the rest changes nothing
 _NEVER = 1 << 30
 _CHECK_EVERY = 15  # days of study, between looks at how much is forgotten
 

@@ -32,7 +32,9 @@ NAMES: tuple[Name, Name] = ("MemAid", "FSRS")
 Tracker = CardTracker | FsrsTracker
 
 # FSRS is tried at each, to find where it ends with the same knowledge as MemAid.
-FSRS_RETENTIONS = (0.7, 0.8, 0.86, 0.9, 0.93, 0.955, 0.975)
+_FSRS_RETENTIONS = (0.7, 0.8, 0.86, 0.9, 0.93, 0.955, 0.975)
+_COSTLY_RETENTIONS = (0.99, 0.996)  # slow to simulate, so only for those who aim high
+_HIGH_AIM = 0.94
 _CLEARLY = 1.03  # times as much
 _CARDS = 3000
 _MOST_REPEATS = 20  # of each card, where there are few
@@ -97,7 +99,8 @@ class _Trial:
     def played_by(self, player: Name, progress: Progress) -> Played:
         """A review limit fixes the time whatever the intervals, so equal knowledge goes without."""
         own = self.course.cards.retention[None]
-        retentions = np.vstack([own, _moved_to(np.array(FSRS_RETENTIONS), own)])
+        tried = _FSRS_RETENTIONS + (_COSTLY_RETENTIONS if np.median(own) > _HIGH_AIM else ())
+        retentions = np.vstack([own, _moved_to(np.array(tried), own)])
         only_first = np.arange(len(retentions)) == 0
         fsrs = self._study(player, "FSRS", retentions, only_first, part_of(progress, 0, 3))
         memaid = self._study(player, "MemAid", own, np.array([True]), part_of(progress, 1, 3))

@@ -90,6 +90,24 @@ def test_drawn_cards_that_bunch_up_are_not_taken_for_a_limit(col):
     assert not drawn.days_held_back.any()
 
 
+def test_drawn_new_cards_that_bunch_up_are_all_begun(col):
+    for _ in range(5):
+        for deck in "ABCDEF":
+            add_new(col, deck)
+    week = ahead(source_of(col), days=5, new_cards_a_day=6, most_cards=6)
+    assert week.new_cards.sum(axis=1).tolist() == [30, 30]
+
+
+def test_new_cards_that_reviews_crowd_out_are_begun_later_at_the_usual_rate(col):
+    for _ in range(4):
+        add_review(col, past=((90, 3), (200, 3)), interval=500)
+    add_new(col)
+    add_new(col)
+    limit_this_deck(col, "Default", reviewLimit=2)
+    days = ahead(source_of(col), days=4, new_cards_a_day=1)
+    assert days.new_cards[0].tolist() == [0, 0, 1, 1]
+
+
 def test_a_backlog_waits_its_turn_and_the_report_names_the_limit(col):
     for _ in range(80):
         add_review(col, "Slow::Down", past=((30, 3), (90, 3)), interval=300, elapsed=310)

@@ -58,7 +58,7 @@ def test_the_verdict_allows_for_chance(col, cards, failing, words):
 @pytest.mark.parametrize(
     ("odd_ones", "words"),
     [
-        ({"failing": 5, "interval": 1, "gap": 4}, "overdue cards. 50% of these reviews came well"),
+        ({"failing": 5, "interval": 1, "gap": 4}, "overdue cards. 52% of these reviews came well"),
         ({"failing": 5, "interval": 1, "gap": 1}, "do not last a day"),
         ({"failing": 0, "interval": 30}, "studying ahead"),
         ({"failing": 0, "deck": "Capped"}, "the maximum interval"),
@@ -69,6 +69,7 @@ def test_the_verdict_allows_for_chance(col, cards, failing, words):
 def test_the_cause_is_found_in_the_reviews_that_miss(col, odd_ones, words):
     set_options(col, "Capped", rev={"maxIvl": 4})
     add_reviews(col, cards=20, failing=1)
+    add_reviews(col, cards=2, failing=1, interval=1)  # overdue, but not to blame
     add_reviews(col, cards=20, **odd_ones)
     _, cause, *others = recall_over_time(as_set_by_memaid(source_of(col)), no_progress)
     assert words in cause["text"]

@@ -19,6 +19,7 @@ from memaid.scheduler.history.card_state import CardState
 from memaid.scheduler.history.trends import Trends
 from memaid.scheduler.settings import Exam, Settings
 from memaid.scheduler.simulation.course import Course
+from memaid.scheduler.simulation.forecast import forecast
 from memaid.scheduler.simulation.fsrs_tracker import FsrsTracker
 from memaid.scheduler.simulation.running_trends import RunningTrends
 from memaid.scheduler.simulation.switch import NAMES, Played, Year, play_both
@@ -53,6 +54,27 @@ def test_where_both_give_the_same_intervals_they_come_to_the_same(col):
         assert vars(it.under["MemAid"]) == pytest.approx(vars(it.under["FSRS"]))
         assert it.under["FSRS"].reviews == pytest.approx(20)
     assert by_player["MemAid"].under != by_player["FSRS"].under
+
+
+def test_the_network_notices_that_recall_has_gone_up(col):
+    """Daily reviews follow a spell of long waits. The forecast's trends stay as they were."""
+    for _ in range(30):
+        add_review(col, "Daily", past=((200, 1), (200, 3), (200, 1), (200, 3)), interval=1)
+    set_options(col, "Daily", rev={"maxIvl": 1})
+    source = source_of(col)
+    model = source.model
+    unchanging = forecast(
+        model.policy,
+        model.predictor,
+        source.history,
+        source.cards,
+        today=model.today(),
+        retentions=[0.9],
+        new_cards_a_day=0,
+        days=10,
+    )
+    year = played(source, days=10)["MemAid"].under["MemAid"]
+    assert 30 - year.known < 0.6 * (30 - unchanging.remembered[0])
 
 
 def test_a_scheduler_that_only_works_harder_gains_nothing_at_equal_knowledge(demo_col):
@@ -191,7 +213,7 @@ def test_the_margin_covers_what_chance_does():
 
 def outcome(ratio, *, is_limited=False, fsrs_knows=1000):
     under = {"MemAid": Year(20, 100, 1000), "FSRS": Year(21, 100, fsrs_knows)}
-    return Played(under, is_limited, TimeRatio(ratio, 0.03))
+    return Played(under, is_limited, TimeRatio(ratio, 0.02))
 
 
 @pytest.mark.parametrize(
@@ -204,7 +226,7 @@ def outcome(ratio, *, is_limited=False, fsrs_knows=1000):
             "disagree. For the same knowledge, MemAid takes 10% less time according to M",
         ),
         ((1.0, 1.05), "FSRS may be ahead, but only one model says so"),
-        ((0.975, 1.02), "Neither is ahead"),
+        ((0.97, 1.03), "Neither is clearly ahead"),
     ],
 )
 def test_a_scheduler_wins_only_with_both_players_and_beyond_chance(ratios, words):
