@@ -12,6 +12,7 @@ from memaid.report import page
 from memaid.report.comparison import comparison
 from memaid.report.cost import cost
 from memaid.report.source import Source
+from memaid.report.switch import switch
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation import fsrs
 from memaid.scheduler.history.answers import History
@@ -39,9 +40,11 @@ def test_no_comparison_is_made_with_an_fsrs_of_another_version(demo_col, monkeyp
     # No released Anki has one, so its optimiser's answer stands in.
     parameters = [*fsrs.DEFAULT_PARAMETERS, *[0.5] * (count - 21)]
     monkeypatch.setattr(fsrs_optimiser, "optimised_fsrs_parameters", lambda *_: parameters)
-    text = str(comparison(source_of(demo_col), no_progress))
-    assert "another version" in text
-    assert "%" not in text
+    source = source_of(demo_col)
+    for section in (switch, comparison):
+        text = str(section(source, no_progress))
+        assert "another version" in text
+        assert "%" not in text
 
 
 def test_every_question_is_answered_and_nothing_changes(demo_col):
@@ -54,6 +57,8 @@ def test_every_question_is_answered_and_nothing_changes(demo_col):
     )
     charted = [key for key, blocks in report.items() if blocks_of("chart", blocks)]
     assert charted == ["cost", "working", "calibration", "forgetting"]
+    assert "predictions are on target" in report["calibration"][0]["text"]
+    assert "minutes a day and" in report["switch"][0]["text"]
     assert "95% confidence" in report["comparison"][0]["text"]
     (costs,) = blocks_of("table", report["cost"])
     reviews, minutes = ([float(row[column]) for row in costs["rows"]] for column in (2, 3))
@@ -67,7 +72,7 @@ def test_little_or_no_history_gives_a_page_that_says_so(col, cards, kind):
     for _ in range(cards):
         add_review(col)
     report = built(source_of(col, Settings(network=kind)))
-    assert "too little history" in report["comparison"][0]["text"]
+    assert "too little history" in report["switch"][0]["text"]
     assert ("no reviews yet" if not cards else "100.0% of 9 reviews") in report["working"][0][
         "text"
     ]
@@ -125,7 +130,8 @@ def test_fsrs_is_ankis_own(demo_col):
 def test_the_report_says_when_a_retention_is_out_of_reach(demo_col, retention, words):
     settings = Settings(desired_retention=retention)
     profile_for(demo_col, settings, train=True)
-    verdicts = blocks_of("verdict", cost(source_of(demo_col, settings), no_progress))
+    source = source_of(demo_col, settings, search="deck:Binary")
+    verdicts = blocks_of("verdict", cost(source, no_progress))
     assert [text["text"][:19] for text in verdicts[1:]] == ([words] if words else [])
 
 
