@@ -9,23 +9,26 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .learning.held_samples import HeldSamples
 from .learning.online import OnlineScheduler
+from .learning.online_plan import AsOpened, situation_of
 from .learning.trainer import Trainer
 from .scheduler.errors import InputError
 from .scheduler.grades import BUTTONS
 from .scheduler.history.cards import Cards
+from .scheduler.history.days import day_of
 from .scheduler.history.reading import NO_HISTORY
 from .scheduler.networks.network_file import read_network, write_network
+from .scheduler.planning.plan import Wishes, plan
 from .scheduler.settings import Settings
 from .scheduler.table import Floats, Ints
 
-__all__ = ["InputError", "Scheduler"]
+__all__ = ["InputError", "Scheduler", "Today"]
 
 _ROLLOVER_HOUR = 4
 _TIMES = (100_000_000_000, 30_000_000_000_000)  # 1973 to 2920; a time in seconds falls short
@@ -33,6 +36,11 @@ _LONGEST_ANSWER = 86_400  # seconds
 
 FilePath = str | os.PathLike[str]
 Config = Mapping[str, object]
+
+
+class Today(NamedTuple):
+    new_cards: int  # still to start
+    minutes: float  # that the whole day should take, with those already studied
 
 
 class Scheduler:
@@ -50,7 +58,7 @@ class Scheduler:
         samples = HeldSamples(NO_HISTORY, settings, _ROLLOVER_HOUR)
         if given:
             trainer.take_over(given, samples)
-        self._start(trainer, samples, Cards.unseen(np.zeros(0, np.int64), 0))
+        self._start(trainer, samples, Cards.unseen(np.zeros(0, np.int64), 0), None)
 
     @classmethod
     def from_collection(
@@ -58,17 +66,16 @@ class Scheduler:
     ) -> Scheduler:
         """Starts from the history, settings and deck options in a collection or an export."""
         # Only this needs Anki.
-        from .collection.cards import read_scheduled_cards
         from .learning.offline import open_collection
 
         scheduler = cls.__new__(cls)
         with open_collection(_path("path", path), _as_json(config), _network_path(network)) as it:
             trainer = it.trainer()
-            cards = read_scheduled_cards(it.col, trainer.model(it.samples))
+            cards, opened = it.as_opened(trainer.model(it.samples))
             samples = HeldSamples(
                 it.samples.history(), it.samples.settings, it.samples.rollover_hour
             )
-            scheduler._start(trainer, samples, cards)
+            scheduler._start(trainer, samples, cards, opened)
         return scheduler
 
     def intervals(self, cards: ArrayLike, at: int) -> NDArray[np.int64]:
@@ -97,6 +104,20 @@ class Scheduler:
         if len(which):
             self._online.answer(which, at, button - 1, given, taken.astype(float))
 
+    def plan(self, at: int, unseen: int | None = None) -> Today:
+        """For the day of `at`. There are so many `unseen` cards, or else the collection's own."""
+        _, at = self._find([], at)
+        online = self._online
+        samples = online.samples
+        if day_of(at, samples.rollover_hour) < day_of(samples.latest_id, samples.rollover_hour):
+            raise InputError("at is on a day before the latest answer.")
+        count = None if unseen is None else _count("unseen", unseen)
+        situation = situation_of(online, at, unseen=count, opened=self._opened)
+        exams = situation.cards.exams
+        made = plan(situation, Wishes(samples.settings, exams, np.zeros(len(exams), bool)))
+        minutes = made.minutes[0] + situation.seconds_studied / 60
+        return Today(int(made.new_cards[0]), float(minutes))
+
     def learn(self) -> None:
         """Trains if the add-on would by now, and otherwise returns at once."""
         self._online.trainer.train(self._online.samples)
@@ -108,7 +129,10 @@ class Scheduler:
             _path("path", path), self._online.trainer.networks[settings.network], settings
         )
 
-    def _start(self, trainer: Trainer, samples: HeldSamples, cards: Cards) -> None:
+    def _start(
+        self, trainer: Trainer, samples: HeldSamples, cards: Cards, opened: AsOpened | None
+    ) -> None:
+        self._opened = opened
         self._online = OnlineScheduler(trainer, samples, cards)
         self._positions = {card: position for position, card in enumerate(cards.id.tolist())}
 
@@ -178,6 +202,12 @@ def _whole(name: str, values: ArrayLike) -> Ints:
             f"{name} must hold only whole numbers of up to 64 bits, not {reprlib.repr(values)}."
         )
     return array.astype(np.int64)
+
+
+def _count(name: str, value: ArrayLike) -> int:
+    if (count := _whole(name, value)).ndim or count < 0:
+        raise InputError(f"{name} must be one number, 0 or more, not {reprlib.repr(value)}.")
+    return int(count)
 
 
 def _one_each(name: str, values: Floats, count: int, limits: tuple[int, int]) -> Floats:

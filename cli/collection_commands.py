@@ -13,8 +13,7 @@ from ..collection.cards import read_scheduled_cards
 from ..collection.presets import with_subdecks
 from ..collection.searches import Scope
 from ..learning.offline import OpenCollection, open_collection
-from ..learning.planner import Planner, Rescheduling
-from ..learning.recall_cache import RecallCache
+from ..learning.planner import Rescheduling
 from ..learning.trainer import Trainer
 from ..report.outlook import MOST_NEW_CARDS_A_DAY
 from ..report.page import SECTIONS, standalone
@@ -68,21 +67,22 @@ def intervals(request: Request) -> str:
 
 def plan(request: Request, *, reschedule: bool, by_day: bool) -> str:
     with _open(request) as it:
-        (trainer := it.trainer()).train(it.samples)
-        today = trainer.model(it.samples).today()
-        model = trainer.model(it.samples, today + 1)  # as in Anki, with today's answers
-        if not model.settings.enabled:
+        settings = it.samples.settings
+        if not settings.enabled:
             raise InputError(
                 'MemAid is switched off in this collection. Set "enabled" in --config.'
             )
-        planner = Planner.read(it.col, model, it.follower, RecallCache())
-        if problems := planner.exam_problems(model.settings):
+        planner = it.planner()
+        if problems := planner.exam_problems(settings):
             raise InputError(problems[0])
-        made = planner.plan(model.settings, Rescheduling() if reschedule else None)
+        made = planner.plan(settings, Rescheduling() if reschedule else None)
+    today = planner.situation.today
     if by_day:
+        minutes = made.minutes.copy()
+        minutes[0] += planner.situation.seconds_studied / 60
         days = (
             f"{date.fromordinal(today + day)},{made.reviews[day]:.0f},{made.new_cards[day]},"
-            f"{made.minutes[day]:.1f}"
+            f"{minutes[day]:.1f}"
             for day in range(FEWEST_DAYS)
         )
         return "\n".join(["date,reviews,new_cards,minutes", *days])
@@ -125,11 +125,8 @@ def report(
         deck = it.col.decks.id_for_name(deck_name) if deck_name else None
         if deck_name and deck is None:
             raise InputError(f"There is no deck named {deck_name!r}.")
-        # In Anki the networks have learned from the person, so they do here, unless one is given.
-        (trainer := it.trainer()).train(it.samples)
-        model = trainer.model(it.samples)
-        history = it.samples.history()
-        source = Source.read(it.col, model, history, records={}, scope=Scope(deck, search.strip()))
+        scope = Scope(deck, search.strip())
+        source = Source.read(it.planner(), it.samples.history(), records={}, scope=scope)
         source = source.with_new_cards(new_cards)
         filled = {section.key: section.build(source, no_progress) for section in SECTIONS}
     write_atomically(output, standalone(f"MemAid report: {source.title}", filled).encode())

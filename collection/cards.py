@@ -85,6 +85,7 @@ def _cards(col: Collection, rows: Ints, settings: Settings, today: int) -> Cards
         buried=queue < QUEUE_TYPE_SUSPENDED,
         interval=np.maximum(interval, 0),
         due=due_day,
+        position=due * (kind == CARD_TYPE_NEW),
         unmoved_due=unmoved_due * is_as_moved,
         unmoved_interval=unmoved_interval,
         delay=delay * is_as_moved,

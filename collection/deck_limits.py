@@ -1,89 +1,78 @@
-"""Anki's daily limits of new cards and of reviews, for all decks at once."""
+"""Reads Anki's daily limits, and changes those that hold from day to day."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 from anki.collection import Collection, OpChanges
-from anki.decks import DeckId
+from anki.decks import DeckDict, DeckId
 
-from ..scheduler.table import Floats, Ints, find
+from ..scheduler.history.decks import Decks
+from ..scheduler.settings import Settings
+from ..scheduler.table import Ints, find
 from .sql import config_value
+from .study_time import started_today
+from .todays_limits import is_ours, limit_for_today
 
 Limit = Literal["newLimit", "reviewLimit"]
-HIGHEST_LIMIT = 9999
 
 
-@dataclass(frozen=True, eq=False)
-class DeckLimits:
-    """A row for each deck but the filtered ones, in order of id."""
+def read_decks(col: Collection, settings: Settings) -> Decks:
+    stored = sorted((deck for deck in col.decks.all() if not deck["dyn"]), key=lambda it: it["id"])
+    by_id = {preset["id"]: preset for preset in col.decks.all_config()}
+    presets = [by_id.get(deck["conf"], by_id[1]) for deck in stored]
+    rows = {deck["name"]: row for row, deck in enumerate(stored)}
+    ids = np.array([deck["id"] for deck in stored])
+    today = col.sched.today
 
-    id: Ints
-    names: list[str]
-    parent: Ints  # its row, or -1
-    new_cards: Ints  # the deck's own limit wins over its preset's
-    reviews: Ints
-    started_today: Ints  # with its subdecks
-    reviews_cap_new_cards: bool
+    def limits(group: str, key: Limit) -> Ints:
+        usual = (preset[group]["perDay"] for preset in presets)
+        own = (deck.get(key) for deck in stored)
+        return np.array([a if b is None else b for a, b in zip(usual, own, strict=True)])
 
-    @classmethod
-    def read(cls, col: Collection) -> DeckLimits:
-        decks = sorted((deck for deck in col.decks.all() if not deck["dyn"]), key=lambda d: d["id"])
-        presets = {preset["id"]: preset for preset in col.decks.all_config()}
-        rows = {deck["name"]: row for row, deck in enumerate(decks)}
-        today = col.sched.today
-
-        def limits(group: str, key: Limit) -> Ints:
-            usual = (presets.get(deck["conf"], presets[1])[group]["perDay"] for deck in decks)
-            own = (deck.get(key) for deck in decks)
-            return np.array([a if b is None else b for a, b in zip(usual, own, strict=True)])
-
-        return cls(
-            id=np.array([deck["id"] for deck in decks]),
-            names=list(rows),
-            parent=np.array([rows.get(name.rpartition("::")[0], -1) for name in rows]),
-            new_cards=limits("new", "newLimit"),
-            reviews=limits("rev", "reviewLimit"),
-            started_today=np.array(
-                [(it["newToday"][0] == today) * it["newToday"][1] for it in decks]
-            ),
-            reviews_cap_new_cards=not config_value(col, "newCardsIgnoreReviewLimit"),
-        )
-
-    def by_deck(self, homes: Ints, days: Ints, day_count: int) -> Floats:
-        """[deck, day]: these cards, counted in their home decks and in all decks above."""
-        row = find(self.id, homes)
-        counted = (row >= 0) & (days >= 0) & (days < day_count)
-        cells = np.bincount(
-            row[counted] * day_count + days[counted], None, len(self.id) * day_count
-        )
-        counts = cells.reshape(-1, day_count).astype(float)
-        for deck in self._deepest_first():
-            if (parent := self.parent[deck]) >= 0:
-                counts[parent] += counts[deck]
-        return counts
-
-    def new_cards_offered(self, homes: Ints, *, today: bool) -> int:
-        """Of unseen cards in these decks, if each deck at the top is studied."""
-        row = find(self.id, homes)
-        offered = np.bincount(row[row >= 0], minlength=len(self.id))
-        limit = np.maximum(self.new_cards - self.started_today * today, 0)
-        for deck in self._deepest_first():
-            offered[deck] = min(offered[deck], limit[deck])
-            if (parent := self.parent[deck]) >= 0:
-                offered[parent] += offered[deck]
-        return int(offered[self.parent < 0].sum())
-
-    def _deepest_first(self) -> list[int]:
-        return sorted(range(len(self.names)), key=lambda deck: -len(self.names[deck]))
+    new_cards = limits("new", "newLimit")
+    decks = Decks(
+        id=ids,
+        names=list(rows),
+        parent=np.array([rows.get(name.rpartition("::")[0], -1) for name in rows]),
+        new_cards=new_cards,
+        reviews=limits("rev", "reviewLimit"),
+        gathering=np.array([preset["newGatherPriority"] for preset in presets]),
+        counted_today=np.array([(it["newToday"][0] == today) * it["newToday"][1] for it in stored]),
+        left_today=new_cards,
+        is_left_to_anki=np.isin(ids, settings.excluded_decks) | (not settings.enabled),
+        is_set_by_hand=np.zeros(len(ids), bool),
+        current=int(find(ids, np.array([col.decks.get_current_id()]))[0]),
+        reviews_cap_new_cards=not config_value(col, "newCardsIgnoreReviewLimit"),
+        limits_start_from_top=bool(config_value(col, "applyAllParentLimits")),
+    )
+    return _as_of_today(col, decks, stored)
 
 
-def raise_limits(col: Collection, key: Limit, limits: Mapping[int, int]) -> OpChanges:
+def _as_of_today(col: Collection, decks: Decks, stored: list[DeckDict]) -> Decks:
+    today = col.sched.today
+    started = decks.with_subdecks(decks.count(started_today(col).deck))
+    # Custom Study adds cards by lowering Anki's count. Its only other trace is the last number.
+    added = np.array([deck.get("extendNew", 0) for deck in stored])
+    is_extended = (added > 0) & (decks.counted_today + added <= started)
+    for_today = np.array([limit_for_today(deck, today) for deck in stored], float)
+    has_limit = ~np.isnan(for_today)
+    by_hand = is_extended | has_limit & ~np.array([is_ours(deck) for deck in stored])
+    limits = np.where(by_hand & has_limit, for_today, decks.new_cards).astype(np.int64)
+    return replace(
+        decks,
+        left_today=np.maximum(limits - decks.counted_today, 0),
+        is_left_to_anki=decks.and_below(decks.is_left_to_anki),
+        is_set_by_hand=decks.and_below(by_hand),
+    )
+
+
+def set_limits(col: Collection, key: Limit, limits: Mapping[int, int]) -> OpChanges:
     """As "This deck" in the deck options, which leaves other decks of the preset alone."""
-    step = col.add_custom_undo_entry("MemAid Raise Limits")
+    step = col.add_custom_undo_entry("MemAid Daily Limits")
     for deck_id, limit in limits.items():
         if deck := col.decks.get(DeckId(deck_id), default=False):
             col.decks.update_dict(deck | {key: limit})

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from anki.collection import Collection
 
 from ..scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
 from ..scheduler.history.days import DAY_MS
-from ..scheduler.history.log import MANUAL, RESCHEDULED, Snapshot
+from ..scheduler.history.log import LEARNING, MANUAL, RESCHEDULED, Snapshot
 from ..scheduler.history.reading import read_history
 from ..scheduler.settings import Settings
+from ..scheduler.table import Ints
+from .cards import HOME_DECK
 from .review_log import read_latest_answers, rollover_hour
-from .sql import database
+from .sql import database, select_numbers
 
 _latest_times: dict[tuple[object, ...], AnswerTimes] = {}
 
@@ -26,6 +30,18 @@ def notes_answered_today(col: Collection) -> list[int]:
         " (select cid from revlog where id > ? and id <= ? and ease > 0)",
         *(_start_of_today(col), 1000 * col.sched.day_cutoff),
     )
+
+
+class Started(NamedTuple):
+    card: Ints
+    deck: Ints  # the home deck
+
+
+def started_today(col: Collection) -> Started:
+    """The cards that were new at an answer today, on any device."""
+    firsts = f"select cid from revlog where id > ? and type = {LEARNING} and ease and not lastIvl"
+    source = f"cards where id in ({firsts})"
+    return Started(*select_numbers(col, ["id", HOME_DECK], source, _start_of_today(col)).T)
 
 
 def answer_times(col: Collection, settings: Settings) -> AnswerTimes:

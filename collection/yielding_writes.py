@@ -1,4 +1,4 @@
-"""Card writes that lose, in a sync, to any edit made on another device. Needs no numpy.
+"""Writes of cards and decks that lose, in a sync, to any edit on another device. Needs no numpy.
 
 A sync keeps the whole card with the later stamp, and Anki stamps each write with the present
 time. SQL that put an old stamp back would clear undo, and a kill could come before it. So triggers
@@ -8,6 +8,8 @@ the collection's file.
 Until it is sent, a write has a stamp well before the card's old one, so that whatever comes in
 wins. It goes out with one just before the old stamp. That still loses to a flag, which keeps the
 stamp, but wins over another desktop's unsent write, which may not have seen the latest answer.
+
+A deck simply keeps its stamp: for decks, a sync lets the one that comes in win a tie.
 """
 
 import random
@@ -20,8 +22,14 @@ from .private_api import update_stored_cards
 
 FILTERED_DECK = "MemAid Extra"  # Anki adds a + for as long as the name is taken
 EARLIER_FILTERED_DECK = "MemAid Weakest"  # its name in earlier releases, until it is next filled
+LIMIT_NOTE = "memaidLimit"  # a key of a deck
 _UNSENT = "memaid_unsent"
 _SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, and is never stored
+
+
+def limit_note(day: int, limit: int) -> str:
+    """Its version comes first. It has a fixed length, for the trigger to find its end."""
+    return f"1 {day:06} {limit:04}"
 
 
 def prepare_yielding_writes(col: Collection) -> None:
@@ -62,6 +70,19 @@ def prepare_yielding_writes(col: Collection) -> None:
         f" when old.usn = -1 and new.usn != -1 and {sent} is not null"
         f" begin update cards set mod = {sent} where id = new.id; end"
     )
+    col.db.execute(
+        "create temp trigger memaid_yielding_limit after update of common on main.decks"
+        f" when {_limit_note_in('new.common')} is not {_limit_note_in('old.common')}"
+        " and new.usn = -1 and new.mtime_secs > old.mtime_secs"
+        " begin update decks set mtime_secs = old.mtime_secs where id = old.id; end"
+    )
+
+
+def _limit_note_in(blob: str) -> str:
+    """Anki keeps an add-on's keys as JSON within a deck's `common`."""
+    key = f'"{LIMIT_NOTE}":"'
+    start = f"nullif(instr({blob}, cast('{key}' as blob)), 0)"
+    return f"substr({blob}, {start}, {len(key + limit_note(0, 0))})"
 
 
 def update_cards_yielding(col: Collection, cards: Sequence[BackendCard]) -> None:

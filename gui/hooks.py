@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from anki.collection import OpChanges
+from anki.collection import OpChanges, OpChangesAfterUndo
 from aqt import gui_hooks
 from aqt.qt import qconnect
 from aqt.reviewer import Reviewer
@@ -17,6 +17,8 @@ from .browser.search import BrowserSearch
 from .menus import COMMANDS, Menus
 from .pages.hooks import PageHooks
 from .profile.conflicts import mention_rivals
+from .profile.day_plan import DayPlan
+from .profile.retention import after_undo
 from .profile.session import Session
 from .profile.syncing import after_sync
 from .profile.welcome import Welcome
@@ -62,6 +64,8 @@ class Hooks:
             (gui_hooks.sync_did_finish, self._after_sync),
             (gui_hooks.day_did_change, self._pass_on_operation),
             (gui_hooks.operation_did_execute, self._after_operation),
+            (gui_hooks.state_did_undo, self._after_undo),
+            (gui_hooks.reviewer_did_show_question, lambda _card: self._during_study()),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
             (gui_hooks.reviewer_will_show_context_menu, menus.add_to_reviewer),
@@ -109,7 +113,7 @@ class Hooks:
             self._close()
             self._addon.notices.once(f"v1 {self._mw.pm.name}", _UPGRADE)
         elif not self.session:
-            session = self._session = Session(self._addon, col)
+            session = self._session = Session(self._addon, col, self.run)
             self._welcome = Welcome(session, self.run)
             session.learning.after_learning += [
                 self._welcome.after_learning,
@@ -134,7 +138,6 @@ class Hooks:
         self._session = None
         welcome = self._welcome
         self._welcome = None
-        self._pages.forget_session()
         if welcome:
             welcome.close()
         if session:
@@ -174,6 +177,11 @@ class Hooks:
             after_sync(session, just_ran=True)
 
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
+        if isinstance(initiator, DayPlan):
+            return
+        is_news = changes.card or changes.deck or changes.deck_config or changes.note
+        if is_news and not isinstance(initiator, Reviewer) and (session := self.session):
+            session.day_plan.after_news()
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
         # Every change to a card but a flag rebuilds the queues.
         matters = changes.study_queues or changes.deck or changes.deck_config or changes.config
@@ -186,9 +194,15 @@ class Hooks:
         if changes.config and not changes.study_queues and self._mw.state == "overview":
             self._mw.overview.refresh()  # for its line on an exam
 
+    def _after_undo(self, undone: OpChangesAfterUndo) -> None:
+        if session := self.session:
+            after_undo(session, undone)
+
+    def _during_study(self) -> None:
+        if session := self.session:
+            session.day_plan.during_study()
+
     def _after_changing_screen(self, new_state: str, old_state: str) -> None:
-        if new_state != "deckBrowser":
-            self._pages.after_deck_list()
         if new_state == "profileManager":
             self._close()
         elif new_state == "review" != old_state and (session := self._open()):

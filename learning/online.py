@@ -10,6 +10,7 @@ from ..scheduler.history.cards import USUAL_PACE, Cards, CardsToday
 from ..scheduler.history.days import DAY_MS, day_of
 from ..scheduler.intervals.intervals import Intervals
 from ..scheduler.intervals.tracker import CardTracker
+from ..scheduler.planning.pasts import Pasts
 from ..scheduler.table import Floats, Ints, pick
 from .held_samples import HeldSamples
 from .trainer import Trainer
@@ -45,12 +46,12 @@ class OnlineScheduler:
         self._offered = np.pad(self._offered, ((0, count), (0, 0)))
 
     def intervals(self, which: Ints, at: int, pressed: Ints | None = None) -> Intervals:
-        intervals = self.tracker.intervals(which, self._day_of(at), pressed)
+        intervals = self.tracker.intervals(which, self.day_of(at), pressed)
         self._offered[which] = intervals.days
         return intervals
 
     def recall(self, which: Ints, at: int) -> Floats:
-        day = self._day_of(at)
+        day = self.day_of(at)
         state = self.tracker.as_left[which]
         waited = at - self.last_time[which]
         days = np.where(day > state.day, delay_of(waited), waited / DAY_MS)
@@ -59,7 +60,7 @@ class OnlineScheduler:
         )
 
     def answer(self, which: Ints, at: int, button: Ints, given: Ints, seconds: Floats) -> None:
-        day = self._day_of(at)
+        day = self.day_of(at)
         nothing = np.zeros(len(which), np.int64)
         state = self.tracker.as_left[which].on(day)
         self.tracker.answer(which, day, button, given, seconds)
@@ -84,11 +85,34 @@ class OnlineScheduler:
             )
         )
         self.last_time[which] = at
+        self._note_on_cards(which, day, given)
         if day < self._latest_day:  # it changes the trends that later answers were read with
             self.tracker.forget()
         self._latest_day = max(self._latest_day, day)
 
-    def _day_of(self, at: int) -> int:
+    def pasts(self, which: Ints) -> Pasts:
+        state = self.tracker.as_left[which]
+        return Pasts(
+            at=self.last_time[which],
+            day=state.day,
+            interval=self.tracker.cards.interval[which],
+            known=~state.first,
+            earned=state.interval,
+            curve=self.tracker.curves(which).astype(np.float32),
+        )
+
+    def _note_on_cards(self, which: Ints, day: int, given: Ints) -> None:
+        """What Anki would store."""
+        cards = self.tracker.cards
+        cards.note[which] = np.where(cards.note[which], cards.note[which], cards.id[which])
+        cards.is_new[which] = cards.suspended[which] = cards.buried[which] = False
+        cards.in_review[which] = given > 0
+        cards.due[which] = day + given
+        cards.interval[which] = np.where(given > 0, given, cards.interval[which])
+        cards.uncut[which] = self.tracker.as_left.interval[which]
+        cards.unmoved_due[which] = cards.unmoved_interval[which] = cards.delay[which] = 0
+
+    def day_of(self, at: int) -> int:
         """Also brings the tracker's model up to that day."""
         day = day_of(at, self.samples.rollover_hour)
         model = self.trainer.model(self.samples, day)

@@ -8,13 +8,18 @@ import numpy as np
 from anki.collection import Collection
 
 from ..collection.cards import read_cards
-from ..collection.deck_limits import DeckLimits
+from ..collection.deck_limits import read_decks
 from ..collection.exam_cards import coming_exams, covered_by, exam_bits
 from ..collection.marker import dated_elsewhere
 from ..collection.memaids_dates import is_dated_by_hand
 from ..collection.presets import with_subdecks
 from ..collection.searches import Scope, title_of
-from ..collection.study_time import answer_times, notes_answered_today, seconds_studied_today
+from ..collection.study_time import (
+    answer_times,
+    notes_answered_today,
+    seconds_studied_today,
+    started_today,
+)
 from ..scheduler.errors import InputError, Progress, no_progress
 from ..scheduler.model import Model
 from ..scheduler.planning.plan import Plan, Wishes, plan, rescheduled_only
@@ -38,7 +43,6 @@ class Planner:
 
     col: Collection
     situation: Situation
-    limits: DeckLimits
     _covered: dict[Scope, Bools] = field(default_factory=dict)
 
     @classmethod
@@ -53,8 +57,6 @@ class Planner:
         settings = model.settings
         today = model.today()
         cards = read_cards(col, replace(settings, exams=()), today, progress)
-        limits = DeckLimits.read(col)
-        unseen = cards.deck[cards.is_new & ~cards.suspended]
         left_to_anki = np.isin(cards.deck, with_subdecks(col, settings.excluded_decks))
         situation = Situation(
             model=model,
@@ -68,10 +70,10 @@ class Planner:
             times=answer_times(col, settings),
             seconds_studied=seconds_studied_today(col),
             has_sibling_today=np.isin(cards.note, notes_answered_today(col)),
-            new_cards_a_day=limits.new_cards_offered(unseen, today=False),
-            new_cards_today=limits.new_cards_offered(unseen, today=True),
+            decks=read_decks(col, settings),
+            started_today=np.flatnonzero(np.isin(cards.id, started_today(col).card)),
         )
-        return cls(col, situation, limits)
+        return cls(col, situation)
 
     def covered(self, scope: Scope) -> Bools:
         """By an exam. Raises `InputError` for a search that cannot be an exam's."""

@@ -17,6 +17,7 @@ _RECENT_MS = 30 * DAY_MS
 class AnswersElsewhere(NamedTuple):
     with_script: int
     without: int
+    are_most: bool = False  # of all the cards answered
 
 
 def answers_elsewhere(col: Collection, samples: LoggedSamples, *, since: int) -> AnswersElsewhere:
@@ -28,4 +29,7 @@ def answers_elsewhere(col: Collection, samples: LoggedSamples, *, since: int) ->
     # The desktop marks no learning step, and Grade Now, which takes no time, is not another device.
     cards = answers.card[(answers.given > 0) & (answers.seconds > 0)].tolist()
     unmarked = in_review(col, dated_elsewhere(col, cards))
-    return AnswersElsewhere(len(dated_by_script(col, answers.card.tolist())), len(unmarked))
+    with_script = len(dated_by_script(col, answers.card.tolist()))
+    return AnswersElsewhere(
+        with_script, len(unmarked), 2 * (with_script + len(unmarked)) > len(cards)
+    )

@@ -1,121 +1,60 @@
-"""What should I do? The desired retention whose cost suits the time that the person gives."""
+"""What should I do? Plan's advice, for the minutes that the person has set or has been giving."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ..scheduler.errors import Progress
-from ..scheduler.simulation.forecast import is_out_of_reach
-from ..scheduler.table import Floats
-from .blocks import Block, counted, note, paragraph, percent, rough, verdict
-from .outlook import Outlook
+from ..scheduler.planning.retention_choice import RetentionChoice
+from ..scheduler.settings import MINUTES_RANGE
+from .blocks import Block, counted, note, verdict, warning
+from .habit import Habit
+from .outlook import SMALLEST_BACKLOG
+from .plan import minutes
+from .retention_choice import retention_choice
 from .source import Source
 
+OPEN_PLAN = "plan"
 _FEWEST_STUDY_DAYS = 7
-_LEEWAY = 1.15  # about the forecast's error for steady learners: no reason to change anything
-_WORTHWHILE_GAIN = 0.01  # in the share of cards remembered
 
 
 def advice(source: Source, progress: Progress) -> list[Block]:
-    habit = source.habit
-    outlook = source.outlook(progress)
-    if habit.study_days < _FEWEST_STUDY_DAYS or not outlook.year.cards:
+    situation = source.situation
+    settings = source.wishes.settings
+    habit = Habit.of(source.history.answers, situation.today)
+    allowed = settings.minutes_per_day
+    if allowed is None and (habit.study_days < _FEWEST_STUDY_DAYS or not situation.is_seen.any()):
         return [
             verdict("Keep your settings for now."),
-            note(f"Advice takes {_FEWEST_STUDY_DAYS} days of study, and cards still in use."),
-            *_backlog(outlook),
+            note(f"Advice takes {_FEWEST_STUDY_DAYS} days of study, or your minutes a day."),
+            *_overdue(source),
         ]
-    costs = outlook.reviews
-    budget = habit.reviews
-    unit = "reviews"
-    if habit.minutes is not None:
-        costs = outlook.minutes
-        budget = habit.minutes
-        unit = "minutes"
-    lately = f"You have been {'doing' if habit.minutes is None else 'studying'} "
-    lately += f"{rough(budget)} {unit} a day, counting skipped days."
-    aims = source.model.policy.aims_at_retention
-    mine = outlook.mine
-    best = suited_row(outlook, costs, budget)
-    own, suited = (percent(outlook.retentions[row]) for row in (mine, best))
-
-    too_dear = costs[best] > _LEEWAY * budget
-    remedy = "start fewer new cards" if source.new_cards_a_day >= 1 else "suspend some cards"
-    if not aims:
-        lead = f"Plan for more time, or {remedy}." if too_dear else "Keep your settings."
-    elif best == mine:
-        lead = f"Keep your desired retention at {own}"
-        lead += f", but plan for more time or {remedy}." if too_dear else "."
-    elif best < mine:
-        lead = f"Lower your desired retention from {own} to {suited}"
-        lead += f", and {remedy}." if too_dear else "."
-    else:
-        lead = f"You have time to raise your desired retention from {own} to {suited}."
-
-    reason = (
-        f"{lately} With {_new_cards(source)}, {own if aims else 'the classic network'} will take "
-        f"about {rough(costs[mine])} {unit}"
-        f"{' once you have caught up' if outlook.catch_up_days else ''}."
-    )
-    if best != mine:
-        before, after = outlook.year.remembered[[mine, best]] / outlook.year.cards
-        reason += (
-            f" {suited} will take about {rough(costs[best])}, and in a year you would remember "
-            f"{after:.0%} of your cards instead of {before:.0%}."
-        )
-    return [verdict(lead), paragraph(reason), *_backlog(outlook), note(_where_to_set(source))]
+    blocks = []
+    if allowed is None:
+        allowed, lately = _minutes_lately(source, habit)
+        text = f"{lately} Give your minutes in Plan, and new cards will follow them."
+        blocks.append(warning(text, "Open Plan", OPEN_PLAN))
+    if len(source.cards) < situation.is_ours.sum():
+        blocks.append(note("This advice is for all your cards, since they share your minutes."))
+    wishes = replace(source.wishes, settings=replace(settings, minutes_per_day=allowed))
+    choice = RetentionChoice.of(situation, wishes, progress)
+    return [*retention_choice(situation, choice, allowed), *blocks, *_overdue(source)]
 
 
-def suited_row(outlook: Outlook, costs: Floats, budget: float) -> int:
-    """The highest retention that fits the budget, where a change is worth making."""
-    mine = outlook.mine
-    year = outlook.year
-    if costs[mine] > _LEEWAY * budget:
-        if fitting := [row for row in range(mine) if costs[row] <= _LEEWAY * budget]:
-            return fitting[-1]
-        cheapest = int(costs[: mine + 1].argmin())
-        return cheapest if costs[mine] > _LEEWAY * costs[cheapest] else mine
-
-    if outlook.catch_up_days:
-        return mine  # spare time goes to the backlog first
-
-    def is_worth_raising_to(row: int) -> bool:
-        desired = outlook.retentions[row]
-        recall = year.recall[row]
-        falls_short = recall < desired and is_out_of_reach(desired=desired, recall=recall)
-        gain = (year.remembered[row] - year.remembered[mine]) / year.cards
-        return bool(costs[row] <= budget and gain >= _WORTHWHILE_GAIN and not falls_short)
-
-    return max(filter(is_worth_raising_to, range(mine + 1, len(costs))), default=mine)
+def _minutes_lately(source: Source, habit: Habit) -> tuple[int, str]:
+    times = source.situation.times
+    estimate = (habit.reviews * times.review + habit.new_cards * times.new) / 60
+    spent = estimate if habit.minutes is None else habit.minutes
+    whole = min(max(round(spent), MINUTES_RANGE[0]), MINUTES_RANGE[1])
+    if habit.minutes is None:
+        return whole, f"Your log has no times, but your cards would take {minutes(spent)} a day."
+    return whole, f"You have been studying {minutes(spent)} a day, counting skipped days."
 
 
-def _new_cards(source: Source) -> str:
-    count = source.new_cards_a_day
-    if not count:
-        return "no new cards"
-    if count == 1:
-        return "1 new card a day"
-    return f"{rough(count).removesuffix('.0')} new cards a day"
-
-
-def _backlog(outlook: Outlook) -> list[Block]:
-    if not outlook.catch_up_days:
+def _overdue(source: Source) -> list[Block]:
+    cards = source.situation.cards
+    is_overdue = source.situation.is_movable & (cards.due < source.situation.today)
+    if (count := int(is_overdue.sum())) < SMALLEST_BACKLOG:
         return []
-    return [
-        paragraph(
-            f"First catch up on {counted(outlook.overdue, 'overdue card')}. "
-            "If that is too much at once, give your minutes a day in Tools → MemAid → Plan."
-        )
-    ]
-
-
-def _where_to_set(source: Source) -> str:
-    if not source.model.policy.aims_at_retention:
-        return (
-            "The classic network has no desired retention. For fewer reviews, raise the grade "
-            "factors in Tools → MemAid → Settings, or choose the calibrated network there."
-        )
-    if not source.fsrs_is_on:
-        return "Desired retention is set in Tools → MemAid → Settings, for all decks at once."
-    where = "FSRS is on, so desired retention is set in each deck's Options, under FSRS."
-    if (source.cards.retention != source.usual_retention).any():
-        where += " Your decks differ; this takes the commonest value for all. Try a single deck."
-    return where
+    text = f"First catch up on {counted(count, 'overdue card')}. Plan can spread them out."
+    return [warning(text, "Open Plan", OPEN_PLAN)]

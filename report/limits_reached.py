@@ -40,11 +40,11 @@ def _reviews(source: Source, outlook: Outlook) -> str:
     mine = outlook.mine
     if not studied.days_held_back[mine]:
         return ""
-    limits = source.limits
+    limits = source.situation.decks
     held = studied.held_by_deck[mine]
     row = int(held.argmax())
     others = int(np.count_nonzero(held)) - 1
-    where = f"the limit of {limits.reviews[row]:,} a day in {source.deck_names[limits.deck[row]]}"
+    where = f"the limit of {limits.reviews[row]:,} a day in {limits.names[row]}"
     if others:
         where += f", and the limits of {counted(others, 'other deck')}"
     left = round(studied.waiting[mine, outlook.year.study_days[-1]])

@@ -10,8 +10,8 @@ import numpy as np
 from ..scheduler.errors import Progress
 from ..scheduler.history.answers import History
 from ..scheduler.history.cards import Cards
+from ..scheduler.history.decks import Decks
 from ..scheduler.model import Model
-from ..scheduler.simulation.daily_limits import DailyLimits
 from ..scheduler.simulation.forecast import Forecast, forecast
 from ..scheduler.table import Floats, Ints, find
 from .habit import in_last_study_days
@@ -45,7 +45,7 @@ class Outlook:
         *,
         retention: float,
         new_cards_a_day: float,
-        limits: DailyLimits,
+        limits: Decks,
         progress: Progress,
     ) -> Outlook:
         today = model.today()

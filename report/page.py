@@ -42,8 +42,7 @@ SECTIONS = (
     Section("comparison", "", comparison, slow=True, turn=2),
     Section("forgetting", "How do I forget?", forgetting),
 )
-FROM_THE_FORECAST = ("advice", "cost")
-WITH_NEW_CARDS = (*FROM_THE_FORECAST, "switch")  # those that the number of new cards changes
+WITH_NEW_CARDS = ("cost", "switch")  # those that the number of new cards changes
 
 
 def call(function: str, *arguments: object) -> str:

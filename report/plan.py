@@ -127,7 +127,22 @@ def _whether_it_fits(preview: Preview) -> list[Block]:
         lead = f"{counted(count, 'day')} will take more than {allowed}."
     else:
         lead = f"It fits in {allowed} a day."
-    return [verdict(lead), paragraph(lately)]
+    return [verdict(lead), paragraph(f"{lately}{_new_cards(preview)}")]
+
+
+def _new_cards(preview: Preview) -> str:
+    plan = preview.plan
+    if not preview.situation.is_unseen.any():
+        return ""
+    coming = slice(1, 7 * WEEKS_AHEAD)
+    today = len(preview.situation.started_today) + int(plan.new_cards[0])
+    later = plan.new_cards[coming].sum() / max(np.count_nonzero(plan.capacity[coming]), 1)
+    weeks = f"the next {WEEKS_AHEAD} weeks"
+    if not (today or later):
+        return f" There are no new cards for you in {weeks}."
+    first = counted(today, "new card") if today else "no new cards"
+    then = f"about {later:.0f} a day" if later >= 1 else f"{plan.new_cards[coming].sum()} more"
+    return f" You get {first} today, and {then} in {weeks}."
 
 
 def _exams(preview: Preview) -> list[Block]:

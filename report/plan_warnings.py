@@ -2,82 +2,50 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ..collection.deck_limits import HIGHEST_LIMIT, Limit
 from ..collection.exam_cards import coming_exams
 from ..collection.searches import Scope, still_stands, title_of
 from ..collection.sql import select_numbers
 from ..scheduler.errors import InputError, Progress, no_progress
 from ..scheduler.planning.moved_in_vain import moved_in_vain
-from ..scheduler.table import Floats, Ints
 from .blocks import counted
+from .mends import (
+    EmptyFilteredDecks,
+    Obstacle,
+    ScheduleOnPhones,
+    SkipSteps,
+    TickReschedule,
+    Unsuspend,
+    UseMinutes,
+)
 from .outlook import SMALLEST_BACKLOG
-from .plan import WEEKS_AHEAD, Preview, minutes
-
-_HEADROOM = 1.2  # of a raised limit of reviews, for days that turn out fuller
-
-
-@dataclass(frozen=True)
-class UseMinutes:
-    minutes: int
-
-
-@dataclass(frozen=True)
-class TickReschedule:
-    scope: Scope
-
-
-@dataclass(frozen=True)
-class ScheduleOnPhones:
-    pass
-
-
-@dataclass(frozen=True)
-class Unsuspend:
-    cards: list[int]
-
-
-@dataclass(frozen=True)
-class RaiseLimits:
-    key: Limit
-    limits: Mapping[int, int]  # by deck id
-
-
-@dataclass(frozen=True)
-class EmptyFilteredDecks:
-    decks: list[int]
-
-
-Mend = UseMinutes | TickReschedule | ScheduleOnPhones | Unsuspend | RaiseLimits | EmptyFilteredDecks
-
-
-class Obstacle(NamedTuple):
-    text: str
-    button: str = ""
-    mend: Mend | None = None
+from .plan import Preview, minutes
+from .plan_limits import review_limits
+from .plan_new_cards import new_card_obstacles
+from .steps_offer import steps_offer
 
 
 def obstacles(
-    preview: Preview, *, has_other_device: bool, progress: Progress = no_progress
+    preview: Preview,
+    *,
+    has_other_device: bool,
+    mostly_elsewhere: bool = False,
+    progress: Progress = no_progress,
 ) -> list[Obstacle]:
     return [
         *_overfull_days(preview),
         *_moved_in_vain(preview, progress),
         *_reschedule(preview, progress),
         *_exams(preview),
-        *_unseen_cards(preview),
-        *_new_card_limits(preview),
-        *_review_limits(preview),
+        *new_card_obstacles(preview, mostly_elsewhere=mostly_elsewhere),
+        *review_limits(preview),
         *_filtered_decks(preview),
-        *_other_new_cards(preview),
         *(_phones(preview) if has_other_device else ()),
+        *_steps(preview, progress),
     ]
 
 
@@ -137,70 +105,6 @@ def _exams(preview: Preview) -> Iterator[Obstacle]:
             )
 
 
-def _unseen_cards(preview: Preview) -> Iterator[Obstacle]:
-    """Of all exams together, which may share cards."""
-    cards = preview.situation.cards
-    starts = preview.plan.starts
-    exams = [it for it in preview.plan.exams if it.unseen]
-    if not len(days := starts[starts >= 0]):
-        return
-    whose = title_of(preview.planner.col, exams[0].exam) if len(exams) == 1 else "your exams"
-    text = (
-        f"The plan starts {counted(len(days), 'unseen card')} for {whose}, "
-        f"up to {np.bincount(days).max():,} a day."
-    )
-    if np.any(cards.is_new & ~cards.suspended & (starts < 0)):
-        text += " Anki may show other new cards first: Reposition, in the Browser, sets the order."
-    yield Obstacle(text)
-
-
-def _new_card_limits(preview: Preview) -> Iterator[Obstacle]:
-    cards = preview.situation.cards
-    limits = preview.planner.limits
-    starts = preview.plan.starts
-    if (days := int(starts.max(initial=-1)) + 1) > 0:
-        # A deck's cards come in Anki's order, so it is the mean of those days that counts.
-        by_day = limits.by_deck(cards.deck, starts, days)
-        needed = by_day.sum(axis=1) / len(np.unique(starts[starts >= 0]))
-        yield from _over(preview, "newLimit", "new card", needed, limits.new_cards, needed)
-
-
-def _review_limits(preview: Preview) -> Iterator[Obstacle]:
-    situation = preview.situation
-    cards = situation.cards
-    limits = preview.planner.limits
-    days = 7 * WEEKS_AHEAD
-    waits = np.where(situation.is_seen, np.maximum(preview.plan.due - situation.today, 0), -1)
-    due = limits.by_deck(cards.deck, waits, days)
-    # The reviews that have no date yet are shared out as the dated ones are.
-    dated = due[limits.parent < 0].sum(axis=0)
-    undated = np.maximum(preview.plan.reviews[:days] - dated, 0)
-    share = due.sum(axis=1) / max(dated.sum(), 1)
-    if limits.reviews_cap_new_cards:
-        due += limits.by_deck(cards.deck, preview.plan.starts, days)
-    needed = (due + share[:, None] * undated).max(axis=1)
-    yield from _over(preview, "reviewLimit", "review", needed, limits.reviews, _HEADROOM * needed)
-
-
-def _over(
-    preview: Preview, key: Limit, noun: str, needed: Floats, allowed: Ints, raised: Floats
-) -> Iterator[Obstacle]:
-    limits = preview.planner.limits
-    over = np.flatnonzero((np.rint(needed) > allowed) & (allowed < HIGHEST_LIMIT))
-    if not len(over):
-        return
-    new = {int(limits.id[row]): min(math.ceil(raised[row]), HIGHEST_LIMIT) for row in over}
-    worst = over[(needed - allowed)[over].argmax()]
-    text = (
-        f"Anki shows at most {counted(int(allowed[worst]), noun)} a day in {limits.names[worst]}, "
-        f"and the plan needs {needed[worst]:,.0f}."
-    )
-    if len(over) > 1:
-        text += f" The limit is also too low in {counted(len(over) - 1, 'other deck')}."
-    label = "Raise the Limits" if len(over) > 1 else f"Raise It to {max(new.values()):,}"
-    yield Obstacle(text, label, RaiseLimits(key, new))
-
-
 def _filtered_decks(preview: Preview) -> Iterator[Obstacle]:
     proposal = preview.proposal
     later = proposal.cards.id[
@@ -256,23 +160,11 @@ def _moved_in_vain(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
         )
 
 
-def _other_new_cards(preview: Preview) -> Iterator[Obstacle]:
-    plan = preview.plan
-    situation = preview.situation
-    days = 7 * WEEKS_AHEAD
-    unseen = np.sum(situation.cards.is_new & ~situation.cards.suspended)
-    offered = situation.new_cards_a_day
-    study_days = max(np.count_nonzero(plan.capacity[1:days]), 1)
-    room = plan.new_cards[1:days].sum() / study_days
-    is_limited = preview.wishes.settings.minutes_per_day is not None
-    if is_limited and round(room) < offered and plan.new_cards[:days].sum() < unseen:
-        fitting = (
-            f"about {counted(round(room), 'new card')} a day" if round(room) else "no new cards"
-        )
-        yield Obstacle(
-            f"The next {WEEKS_AHEAD} weeks have room for {fitting}. Anki offers up to {offered:,} "
-            "a day, and any more come on top of your minutes."
-        )
+def _steps(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
+    if not preview.wishes.settings.skip_steps and (
+        text := steps_offer(preview.situation, progress)
+    ):
+        yield Obstacle(text, "Skip Such Steps", SkipSteps())
 
 
 def _phones(preview: Preview) -> Iterator[Obstacle]:

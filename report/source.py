@@ -7,22 +7,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from anki.collection import Collection
 
-from ..collection.cards import read_scheduled_cards
-from ..collection.deck_limits import DeckLimits
 from ..collection.fsrs_presets import read_preset_parameters
 from ..collection.marker import has_any_marker
 from ..collection.presets import with_subdecks
 from ..collection.searches import Scope
 from ..collection.sql import config_value
+from ..learning.planner import Planner
 from ..learning.store import IntervalRecord
-from ..scheduler.errors import Progress, no_progress
+from ..scheduler.errors import Progress
 from ..scheduler.evaluation.holdout import Holdout
 from ..scheduler.history.answers import Answers, History
 from ..scheduler.history.cards import Cards
 from ..scheduler.model import Model
-from ..scheduler.simulation.daily_limits import DailyLimits
+from ..scheduler.planning.plan import Wishes
+from ..scheduler.planning.situation import Situation
 from ..scheduler.table import Bools
 from .fsrs_settings import FsrsSettings
 from .habit import Habit, are_timed, in_last_study_days
@@ -40,7 +39,8 @@ class Source:
     cards: Cards  # those in scope
     records: Mapping[int, IntervalRecord]
     deck_names: Mapping[int, str]
-    limits: DailyLimits
+    situation: Situation  # of all cards, for the advice
+    wishes: Wishes
     fsrs_is_on: bool
     preset_parameters: Mapping[int, Sequence[float]]  # FSRS's
     memaid_has_scheduled: bool  # any card, on any device
@@ -52,23 +52,24 @@ class Source:
     @classmethod
     def read(
         cls,
-        col: Collection,
-        model: Model,
+        planner: Planner,
         history: History,
         *,
         records: Mapping[int, IntervalRecord],
         scope: Scope,
-        progress: Progress = no_progress,
     ) -> Source:
         """Raises `InputError` with Anki's message for a search that it refuses."""
-        cards = read_scheduled_cards(col, model, progress)
-        cards = cards[scope.covers(col, cards)]
+        col = planner.col
+        situation = replace(planner.situation, history_of=history.of_cards)
+        model = situation.model
+        wishes = planner.wishes(model.settings)
+        cards = situation.cards.with_columns(exams=wishes.exam_bits)
+        cards = cards[situation.is_ours & scope.covers(col, cards)]
         in_scope = np.ones(len(history.answers), bool)  # with those of deleted cards
         if scope.deck is not None:
             in_scope = np.isin(history.answers.deck, with_subdecks(col, (scope.deck,)))
         elif scope.search:
             in_scope = np.isin(history.answers.card, cards.id)
-        limits = DeckLimits.read(col)
         return cls(
             scope.title(col),
             model,
@@ -77,13 +78,8 @@ class Source:
             cards,
             dict(records),
             deck_names={deck.id: deck.name for deck in col.decks.all_names_and_ids()},
-            limits=DailyLimits(
-                deck=limits.id,
-                parent=limits.parent,
-                new_cards=limits.new_cards,
-                reviews=limits.reviews,
-                reviews_cap_new_cards=limits.reviews_cap_new_cards,
-            ),
+            situation=situation,
+            wishes=wishes,
             fsrs_is_on=bool(config_value(col, "fsrs")),
             preset_parameters=read_preset_parameters(col),
             memaid_has_scheduled=has_any_marker(col),
@@ -122,7 +118,7 @@ class Source:
                     self.cards,
                     retention=self.usual_retention,
                     new_cards_a_day=self.new_cards_a_day,
-                    limits=self.limits,
+                    limits=self.situation.decks,
                     progress=progress,
                 )
             )

@@ -36,7 +36,7 @@ def switch(source: Source, progress: Progress) -> list[Block]:
         today=model.today(),
         days=DAYS,
         new_cards_a_day=source.new_cards_a_day,
-        limits=source.limits,
+        limits=source.situation.decks,
     )
     if not (len(course.cards) and course.study_days):
         return [verdict("There is no study ahead here on which to compare MemAid and FSRS.")]

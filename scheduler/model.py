@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -44,6 +44,10 @@ class Model:
         network = self.networks[Calibrated.kind]
         assert isinstance(network, Calibrated)
         return network
+
+    def switched_on(self) -> Model:
+        """For what would happen, which can be asked while MemAid is off."""
+        return replace(self, settings=replace(self.settings, enabled=True))
 
     def today(self) -> int:
         return day_of(now_ms(), self.rollover_hour)

@@ -22,6 +22,10 @@ _SCHEDULED = (
     "retention, and “Ignore cards reviewed before”. Desired retention applies while FSRS is on; "
     "otherwise MemAid's own setting does."
 )
+_NEW_CARDS = (
+    "<br>New cards follow your minutes, through “Today only”. A number that you type there stays. "
+    "The one under “Preset” or “This deck” is the most that MemAid gives, except for an exam."
+)
 _LEFT_TO_ANKI = (
     "<b>Anki schedules this deck</b>, as chosen in Tools → MemAid → Settings. All options apply."
 )
@@ -32,4 +36,6 @@ def describe(session: Session, deck: int) -> str:
     if not (settings := session.settings).enabled:
         return ""
     text = _SCHEDULED if is_scheduled_by_memaid(session.col, deck, settings) else _LEFT_TO_ANKI
+    if text == _SCHEDULED and settings.minutes_per_day is not None:
+        text += _NEW_CARDS
     return f'<div style="{_STYLE}">{text}</div>'

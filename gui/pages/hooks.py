@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from aqt.deckbrowser import DeckBrowser, DeckBrowserContent
@@ -11,8 +12,7 @@ from aqt.overview import Overview, OverviewContent
 from aqt.webview import AnkiWebView
 
 from ..profile.session import Session
-from . import card_info, deck_options, overview
-from .deck_list import DeckListLine
+from . import card_info, deck_list, deck_options, overview
 from .links import COMMANDS, MEND
 
 
@@ -20,7 +20,6 @@ class PageHooks:
     def __init__(self, current: Callable[[], Session | None], run: Callable[[str], object]) -> None:
         self._current = current
         self._run = run
-        self._line: DeckListLine | None = None
         self._is_outdated = False
 
     def after_loading(self, web: AnkiWebView) -> None:
@@ -29,6 +28,7 @@ class PageHooks:
         if path.startswith("/card-info/"):
             card_info.PLACE.keep_asking(web, card_info.MESSAGE)
         elif path == "/congrats" and (session := self._current()):
+            session.day_plan.keep_up()
             overview.WHEN_FINISHED.show(web, overview.describe(session.col, session.settings))
 
     def after_loading_options(self, dialog: DeckOptionsDialog) -> None:
@@ -39,16 +39,20 @@ class PageHooks:
 
     def before_overview(self, _overview: Overview, content: OverviewContent) -> None:
         if session := self._current():
+            session.day_plan.keep_up()
             content.table += overview.describe(session.col, session.settings)
 
     def before_deck_list(self, _list: DeckBrowser, content: DeckBrowserContent) -> None:
         if session := self._current():
-            content.stats += self._line_of(session).html()
+            content.stats += deck_list.describe(session)
 
     def add_to_deck_list(self, session: Session) -> None:
         """Anki may have drawn it before MemAid had loaded."""
+        session.day_plan.on_new_line = partial(deck_list.show_latest, session)
         if session.mw.state == "deckBrowser":
-            self._line_of(session).show()
+            deck_list.show(session)
+        else:
+            session.day_plan.keep_up()
 
     def after_change(self) -> None:
         """Anki redraws for neither tags nor MemAid's settings."""
@@ -66,20 +70,8 @@ class PageHooks:
             if session.is_current:
                 self.add_to_deck_list(session)
 
-        if session.mw.state == "deckBrowser":
+        if session.mw.state in ("deckBrowser", "overview"):
             session.mw.progress.single_shot(0, session.addon.guarded(redraw))  # after any sync
-
-    def _line_of(self, session: Session) -> DeckListLine:
-        if not (self._line and self._line.session is session):
-            self._line = DeckListLine(session)
-        return self._line
-
-    def after_deck_list(self) -> None:
-        if self._line:
-            self._line.stop()
-
-    def forget_session(self) -> None:
-        self._line = None
 
     def on_message(
         self, handled: tuple[bool, Any], message: str, context: object
@@ -87,7 +79,14 @@ class PageHooks:
         if message.startswith(card_info.MESSAGE) and (session := self._current()):
             return True, card_info.describe(session, message.removeprefix(card_info.MESSAGE))
         if message in COMMANDS and isinstance(context, Overview | DeckBrowser):
-            if message != MEND or (self._line and self._line.take_mend()):
+            if message != MEND or self._take_mend():
                 self._run(COMMANDS[message])
             return True, None
         return handled
+
+    def _take_mend(self) -> bool:
+        if not (session := self._current()):
+            return False
+        was_offered = session.day_plan.take_mend()
+        deck_list.show_latest(session)
+        return was_offered

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from aqt.qt import QCheckBox, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget, pyqtSignal, qconnect
 
@@ -30,7 +31,7 @@ class PlanControls(QWidget):
         super().__init__()
         self._session = session
         self.shown = settings = session.settings
-        self._phones = settings.phones
+        self._switches: dict[str, Any] = {}
         today = date.fromordinal(study_day(session.col))
         self.minutes = QSpinBox()
         self.minutes.setRange(_NO_LIMIT, MINUTES_RANGE[1])
@@ -74,7 +75,7 @@ class PlanControls(QWidget):
 
     def settings(self) -> Settings:
         """Raises `InputError`. What was not touched stays, even where a box has rounded it."""
-        entered = replace(self.shown, phones=self._phones, minutes_per_day=self._minutes())
+        entered = replace(self.shown, minutes_per_day=self._minutes(), **self._switches)
         if self.exams.is_edited:
             entered = replace(entered, exams=tuple(self.exams.exams()))
         if self.days_off.is_edited:
@@ -87,8 +88,9 @@ class PlanControls(QWidget):
         since = self._session.preferences.get("since") if self.elsewhere.isChecked() else None
         return Rescheduling(self.scope.scope(), since)
 
-    def switch_on_phones(self) -> None:
-        self._phones = True
+    def switch_on(self, **switches: bool) -> None:
+        """Settings that Plan has offered. Apply saves them."""
+        self._switches |= switches
         self.changed.emit()
 
     def _minutes(self) -> float | None:

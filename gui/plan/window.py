@@ -23,19 +23,25 @@ from aqt.qt import (
 )
 from aqt.utils import restoreGeom, saveGeom
 
-from ...collection.deck_limits import raise_limits
+from ...collection.deck_limits import set_limits
+from ...collection.new_card_order import reposition
 from ...collection.review_log import study_day
 from ...collection.searches import Scope
 from ...learning.planner import Planner
 from ...learning.profile import Profile
-from ...phones.status import answers_elsewhere
-from ...report import plan_warnings as mends
-from ...report.blocks import Block, warning
+from ...phones.status import AnswersElsewhere, answers_elsewhere
+from ...report import mends
+from ...report.blocks import Block, fold, note, warning
+from ...report.mends import Obstacle
 from ...report.plan import Preview, answer, details
-from ...report.plan_warnings import Obstacle, obstacles, too_few_minutes
+from ...report.plan_new_cards import steady_offer
+from ...report.plan_warnings import obstacles, too_few_minutes
+from ...report.retention_choice import USE_RETENTION, retention_choice
 from ...scheduler.errors import InputError, Progress
 from ...scheduler.model import Model
 from ...scheduler.planning.plan import as_things_stand, minutes_needed, plan
+from ...scheduler.planning.retention_choice import RetentionChoice
+from ..profile.retention import use_retention
 from ..profile.session import Session
 from ..shared.widgets import parent_window
 from .applying import after_syncing, apply
@@ -44,13 +50,14 @@ from .preview_pane import PreviewPane
 
 TITLE = "MemAid Plan"
 _CONTROLS_WIDTH = 360
+_COMPARING = note("Comparing desired retentions for your minutes…")
 _LOOKING = Obstacle("Working out the minutes that it would take…")
 
 
 class _Reading(NamedTuple):
     planner: Planner
     changed_at: int  # the collection's stamp
-    has_other_device: bool
+    elsewhere: AnswersElsewhere
 
 
 class _Shown(NamedTuple):
@@ -58,6 +65,8 @@ class _Shown(NamedTuple):
     answer: list[Block]
     obstacles: list[Obstacle]
     details: list[Block]
+    steady: Obstacle | None  # for those who study on a phone, where no obstacle has it
+    choice: list[Block]  # of a retention
 
 
 def open_plan(session: Session, then: Callable[[PlanWindow], object] | None = None) -> None:
@@ -152,7 +161,7 @@ class PlanWindow(QDialog):
         rescheduling = self.controls.rescheduling()
 
         def preview(profile: Profile, model: Model, progress: Progress) -> _Shown:
-            planner, _, has_other_device = self._read(profile, model, progress)
+            planner, _, elsewhere = self._read(profile, model, progress)
             if problems := planner.exam_problems(settings):
                 raise InputError(problems[0])
             wishes = planner.wishes(settings, rescheduling)
@@ -160,10 +169,20 @@ class PlanWindow(QDialog):
             it = Preview(
                 planner, wishes, made, as_things_stand(planner.situation, wishes, progress)
             )
-            in_the_way = obstacles(it, has_other_device=has_other_device, progress=progress)
-            return _Shown(it, answer(it), in_the_way, details(it))
+            in_the_way = obstacles(
+                it,
+                has_other_device=elsewhere.without > 0,
+                mostly_elsewhere=elsewhere.are_most,
+                progress=progress,
+            )
+            steady = None if elsewhere.are_most else steady_offer(it)
+            return _Shown(it, answer(it), in_the_way, details(it), steady, [])
 
         self._pane.work_out(preview, self._show)
+
+    def _replan_if_open(self) -> None:
+        if self.isVisible():
+            self._replan()
 
     def _read(self, profile: Profile, model: Model, progress: Progress) -> _Reading:
         session = self._session
@@ -177,21 +196,22 @@ class PlanWindow(QDialog):
         since = session.preferences.get("since")
         elsewhere = answers_elsewhere(session.col, profile.follower.samples, since=since)
         planner = profile.planner(session.col, model, progress)
-        reading = self._reading = _Reading(planner, changed_at, elsewhere.without > 0)
+        reading = self._reading = _Reading(planner, changed_at, elsewhere)
         return reading
 
     def _show(self, shown: _Shown) -> None:
         preview = shown.preview
         is_changed = preview.wishes.settings != self.controls.shown
         self.confirm.setEnabled(is_changed or len(preview.proposal.moving) > 0)
+        if preview.wishes.settings.minutes_per_day is not None:
+            shown = shown._replace(choice=[_COMPARING])
         if preview.plan.fits:
-            self._draw(shown)
-            self._get_ready_to_reschedule(preview)
+            self._compare_retentions(shown)
             return
 
         def add(needed: int | None) -> None:
-            self._draw(shown._replace(obstacles=[too_few_minutes(needed), *shown.obstacles]))
-            self._get_ready_to_reschedule(preview)
+            obstacles = [too_few_minutes(needed), *shown.obstacles]
+            self._compare_retentions(shown._replace(obstacles=obstacles))
 
         self._draw(shown._replace(obstacles=[_LOOKING, *shown.obstacles]))
         self._pane.work_out(
@@ -200,6 +220,23 @@ class PlanWindow(QDialog):
             ),
             add,
         )
+
+    def _compare_retentions(self, shown: _Shown) -> None:
+        self._draw(shown)
+        preview = shown.preview
+        if (allowed := preview.wishes.settings.minutes_per_day) is None:
+            self._get_ready_to_reschedule(preview)
+            return
+
+        def compare(_profile: Profile, _model: Model, progress: Progress) -> list[Block]:
+            choice = RetentionChoice.of(preview.situation, preview.wishes, progress)
+            return retention_choice(preview.situation, choice, allowed)
+
+        def add(blocks: list[Block]) -> None:
+            self._draw(shown._replace(choice=blocks))
+            self._get_ready_to_reschedule(preview)
+
+        self._pane.work_out(compare, add)
 
     def _get_ready_to_reschedule(self, preview: Preview) -> None:
         """While the person reads, so that the tick is quick."""
@@ -218,14 +255,25 @@ class PlanWindow(QDialog):
             warning(it.text, it.button, f"mend:{number}")
             for number, it in enumerate(shown.obstacles)
         ]
-        self.web.show_blocks("", [*shown.answer, *warnings, *shown.details])
+        blocks = [*shown.answer, *warnings, *shown.details, *shown.choice]
+        if steady := shown.steady:
+            offer = warning(steady.text, steady.button, "steady")
+            blocks.append(fold("If you mostly study on a phone", offer))
+        self.web.show_blocks("", blocks)
 
     def _on_command(self, command: str) -> None:
-        verb, _, number = command.partition(":")
+        verb, _, subject = command.partition(":")
         if verb == "close":
             self.reject()
-        elif verb == "mend" and self.shown and int(number) < len(self.shown.obstacles):
-            self._mend(self.shown.obstacles[int(number)].mend)
+        elif not (shown := self.shown):
+            return
+        elif verb == "mend" and int(subject) < len(shown.obstacles):
+            self._mend(shown.obstacles[int(subject)].mend)
+        elif verb == "steady" and shown.steady:
+            self._mend(shown.steady.mend)
+        elif verb == USE_RETENTION:
+            self._outdate()
+            use_retention(self._session, self, float(subject), self._replan_if_open)
 
     def _mend(self, mend: mends.Mend | None) -> None:
         match mend:
@@ -234,11 +282,15 @@ class PlanWindow(QDialog):
             case mends.TickReschedule(scope):
                 self.reschedule(scope)
             case mends.ScheduleOnPhones():
-                self.controls.switch_on_phones()
+                self.controls.switch_on(phones=True)
             case mends.Unsuspend(cards):
                 self._change(lambda col: col.sched.unsuspend_cards(list(map(CardId, cards))))
-            case mends.RaiseLimits(key, limits):
-                self._change(partial(raise_limits, key=key, limits=limits))
+            case mends.SetLimits(key, limits):
+                self._change(partial(set_limits, key=key, limits=limits))
+            case mends.PutFirst(positions):
+                self._change(partial(reposition, positions=positions))
+            case mends.SkipSteps():
+                self.controls.switch_on(skip_steps=True)
             case mends.EmptyFilteredDecks(decks):
                 self._change(partial(_empty, decks=decks))
 
@@ -247,13 +299,9 @@ class PlanWindow(QDialog):
         self._outdate()
         mw = self._session.mw
 
-        def replan() -> None:
-            if self.isVisible():
-                self._replan()
-
         def done(_changes: OpChanges) -> None:
             # After Anki's hook for the operation, which tells MemAid of the change.
-            mw.progress.single_shot(0, replan, False)
+            mw.progress.single_shot(0, self._replan_if_open, False)
 
         CollectionOp(self, operation).success(done).run_in_background()
 

@@ -18,6 +18,7 @@ from ..shared.notices import Notices, show_message
 from ..shared.windows import Window, Windows
 from ..shared.worker import Worker
 from .background import BackgroundLearning
+from .day_plan import DayPlan
 from .phone_link import PhoneLink
 from .preferences import ProfilePreferences
 from .recalls import LiveRecalls
@@ -25,7 +26,8 @@ from .settings import ProfileSettings
 
 
 class Session:
-    def __init__(self, addon: Addon, col: Collection) -> None:
+    def __init__(self, addon: Addon, col: Collection, run_command: Callable[[str], object]) -> None:
+        self.run_command = run_command  # one of the menu's
         self.addon = addon
         self.mw = addon.mw
         self.col = col
@@ -36,6 +38,8 @@ class Session:
         self.learning = BackgroundLearning(self.new_worker(), files, self.stored_settings.read)
         self.recalls = LiveRecalls(self.learning)
         self.phones = PhoneLink(self.learning, self.preferences, self.stored_settings)
+        self.day_plan = DayPlan(self.learning, self.stored_settings)
+        self.replaced_retentions: dict[int, float] = {}  # by preset, for Undo to put back
         self.is_sending_config = False  # true during the one sync that follows another
         self._windows = Windows()
 
@@ -93,6 +97,7 @@ class Session:
     def close(self) -> None:
         self._windows.close_all()
         self.phones.stop()
+        self.day_plan.stop()
         self.learning.stop()
         if self.is_current and self.col.db and not self.addon.is_installed:
             self.phones.withdraw()

@@ -68,6 +68,7 @@ def after_sync(session: Session, *, just_ran: bool = False) -> None:
     as_synced = session.col.mod
     session.stored_settings.reconcile()
     session.learning.after_change(Change.OPERATION)
+    session.day_plan.after_sync()
     # Anki's hook also follows a failed sync. This stamp moves only when changes were exchanged.
     stamp = database(session.col).scalar("select ls from col")
     settings = session.settings

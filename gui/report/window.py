@@ -14,11 +14,14 @@ from ...collection.searches import Scope
 from ...learning.changes import Change
 from ...learning.profile import Profile
 from ...report import page
+from ...report.advice import OPEN_PLAN
 from ...report.blocks import Block, note, paragraph
 from ...report.outlook import MOST_NEW_CARDS_A_DAY
+from ...report.retention_choice import USE_RETENTION
 from ...report.source import Source
 from ...scheduler.errors import InputError
 from ...scheduler.model import Model
+from ..profile.retention import use_retention
 from ..profile.session import Session
 from ..shared.scope_box import ScopeBox
 from ..shared.worker import LatestJob
@@ -83,9 +86,8 @@ class ReportWindow(PageWindow):
         progress = self._worker.progress(cancel=cancel, gently=True)
 
         def read(profile: Profile, model: Model) -> Source:
-            history = profile.history()
-            records = profile.records
-            return Source.read(col, model, history, records=records, scope=scope, progress=progress)
+            planner = profile.planner(col, model.switched_on(), progress)
+            return Source.read(planner, profile.history(), records=profile.records, scope=scope)
 
         self.session.learning.run(
             read, self._build_all, self._refuse, assume=Change.ANYTHING, cancel=cancel
@@ -117,8 +119,7 @@ class ReportWindow(PageWindow):
                 self._worker.submit(job, partial(self._fill, key), partial(self._fail, key), cancel)
 
     def _show_progress(self, key: str, share: float) -> None:
-        for each in _sharing_work_with(key):
-            self.web.eval(page.call("progress", each, share))
+        self.web.eval(page.call("progress", key, share))
 
     def _fill(self, key: str, blocks: list[Block]) -> None:
         for block in blocks:
@@ -142,12 +143,15 @@ class ReportWindow(PageWindow):
             self.reject()
         elif verb == "browse":
             aqt.dialogs.open("Browser", aqt.mw, search=(subject,))
+        elif verb == OPEN_PLAN:
+            self.session.run_command("Plan")
+        elif verb == USE_RETENTION:
+            use_retention(self.session, self, float(subject), self._start_again)
         elif verb == "cancel":
-            for key in _sharing_work_with(subject):
-                self._sections[key].cancel()
-                self._cancelled.add(key)
-                self._fill(key, [note("Cancelled. Open the report again to see this part.")])
+            self._sections[subject].cancel()
+            self._cancelled.add(subject)
+            self._fill(subject, [note("Cancelled. Open the report again to see this part.")])
 
-
-def _sharing_work_with(key: str) -> tuple[str, ...]:
-    return page.FROM_THE_FORECAST if key in page.FROM_THE_FORECAST else (key,)
+    def _start_again(self) -> None:
+        if self.isVisible():
+            self._start()

@@ -48,7 +48,7 @@ class Worker:
     ) -> None:
         self.mw = mw
         self.col = col
-        self._on_error = on_error
+        self.fail = on_error
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._pending = 0
         self._told_to_stop = False
@@ -91,7 +91,7 @@ class Worker:
                 self.on_main(lambda: finish(lambda: None))
             except Exception as error:
                 failure = error
-                self.on_main(lambda: finish(lambda: (on_error or self._on_error)(failure)))
+                self.on_main(lambda: finish(lambda: (on_error or self.fail)(failure)))
 
         self._pending += 1
         self._jobs.put(run)
@@ -104,7 +104,7 @@ class Worker:
                 if not self._stopped:
                     callback()
             except Exception as error:
-                self._on_error(error)
+                self.fail(error)
 
         if not self._stopped:
             self.mw.taskman.run_on_main(run)

@@ -1,6 +1,7 @@
 // Draws the blocks of report/blocks.py. Strings go in as text nodes only.
 const memaid = (() => {
   const main = document.querySelector("main");
+  const isStandalone = document.documentElement.classList.contains("standalone");
   const sections = new Map(); // key -> { body, blocks, charts, slow }
   const UNIX_EPOCH_ORDINAL = 719163;
   const DASHES = { dashed: [8, 5], dotted: [2, 4] };
@@ -111,16 +112,20 @@ const memaid = (() => {
     });
   }
 
-  function drawTable(parent, { header, rows, cards }) {
+  function drawTable(parent, { header, rows, cards, buttons }) {
     const table = add(parent, "table", "", cards ? "cards" : "");
     for (const cells of [header, ...rows]) {
       const row = add(table, "tr");
       for (const cell of cells) add(row, cells === header ? "th" : "td", cell);
+      if (!buttons || isStandalone) continue;
+      const [label, command] = buttons[rows.indexOf(cells)] ?? [];
+      const last = add(row, "td");
+      if (label) add(last, "button", label).onclick = () => pycmd(command);
     }
   }
 
   function drawBrowse(parent, { text, search }) {
-    if (document.documentElement.classList.contains("standalone")) {
+    if (isStandalone) {
       add(parent, "p", "To see them all, paste this into the search box of Anki's Browser:", "note");
       add(parent, "code", search, "search");
     } else add(parent, "button", text).onclick = () => pycmd(`browse:${search}`);
@@ -129,7 +134,7 @@ const memaid = (() => {
   function drawWarning(parent, { text, button, command }) {
     const row = add(parent, "div", "", "warning");
     add(row, "span", text);
-    if (button) add(row, "button", button).onclick = () => pycmd(command);
+    if (button && !isStandalone) add(row, "button", button).onclick = () => pycmd(command);
   }
 
   function drawFold(parent, block, charts) {

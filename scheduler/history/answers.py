@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
@@ -119,6 +119,13 @@ class History:
         card = self.answers.card
         is_last = card != np.concatenate([card[1:], card[-1:] + 1])
         return np.flatnonzero(is_last & ~self.answers.reset_since)
+
+    def of_cards(self, cards: Ints) -> History:
+        """Of these ascending ids only."""
+        part = self.answers[self.answers.rows_of(cards)]
+        return replace(
+            self, answers=part, starts=np.flatnonzero(part.first), left_out=self.size - len(part)
+        )
 
     def last_row_of(self, cards: Ints) -> Ints:
         """-1 for a card with no answer that counts."""

@@ -28,6 +28,7 @@ class Cards(Table):
     buried: Bools
     interval: Ints
     due: Ints  # a study day; has a meaning only in review
+    position: Ints  # among the new cards; has a meaning only for those
     unmoved_due: Ints  # the day from which MemAid moved it to the present one; otherwise 0
     unmoved_interval: Ints  # before any moves by MemAid since its last answer; otherwise 0
     delay: Ints  # the days by which a plan put it off for lack of time; otherwise 0
@@ -61,6 +62,7 @@ class Cards(Table):
             buried=np.zeros(count, bool),
             interval=interval,
             due=due,
+            position=np.arange(count),
             unmoved_due=np.zeros(count, np.int64),
             unmoved_interval=np.zeros(count, np.int64),
             delay=np.zeros(count, np.int64),
@@ -75,6 +77,21 @@ class Cards(Table):
             maximum=np.full(count, LONGEST_INTERVAL),
             preset=preset,
             easy_days=np.ones((count, 7)),
+        )
+
+    def more_unseen(self, count: int, retention: float) -> Cards:
+        """Cards that are yet to be added, with negative ids. They go in the deck of the latest.
+
+        `retention` is for when there is none.
+        """
+        unseen = Cards.unseen(np.arange(-count, 0), retention)
+        if not len(self):
+            return unseen
+        like = self[np.full(count, self.id.argmax())]
+        options = ("deck", "retention", "maximum", "preset", "easy_days", "steps")
+        return unseen.with_columns(
+            position=self.position.max() + 1 + unseen.position,
+            **{name: getattr(like, name) for name in options},
         )
 
     def moved_to(self, due: Ints) -> Cards:

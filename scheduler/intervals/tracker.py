@@ -110,6 +110,10 @@ class CardTracker:
         chance[met] = self.predictor.recall(self._memory(self.predictor, which[met]), days[met])
         return chance
 
+    def curves(self, which: Ints) -> Floats:
+        """Each card's forgetting curve since its last answer."""
+        return self.predictor.curve_of(self._memory(self.predictor, which))
+
     def recall_on(self, which: Ints, day: Day) -> Floats:
         return self.recall(which, np.maximum(day - self.as_left.day[which], 0))
 

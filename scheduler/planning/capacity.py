@@ -14,7 +14,7 @@ from .situation import Situation
 
 FOR_REPEATS = 0.75  # the share of spare time that is handed out to cards, since they bring repeats
 FEWEST_DAYS = 60  # that a plan covers
-_CATCHING_UP = 365  # days that it covers at most, unless an exam is later
+YEAR = 365  # days that it covers at most, unless an exam is later
 _LATEST_EXAM = 1100  # days; one that is further off needs no planning yet
 
 
@@ -27,13 +27,14 @@ class Capacity:
     days_off: frozenset[int]  # as study days
     exam_days: list[int]  # in the order of the settings; 0 for one that is over, or too far off
     today: int
+    fewest_days: int  # to plan for
 
     @classmethod
-    def of(cls, situation: Situation, settings: Settings) -> Capacity:
+    def of(cls, situation: Situation, settings: Settings, fewest_days: int) -> Capacity:
         today = situation.today
         waits = (exam.date.toordinal() - today for exam in settings.exams)
         exam_days = [wait if 0 < wait <= _LATEST_EXAM else 0 for wait in waits]
-        days = today + np.arange(max([_CATCHING_UP, *exam_days]))
+        days = today + np.arange(max([YEAR, *exam_days]))
         days_off = days_in(settings.days_off)
         easy_days = situation.cards.easy_days[situation.is_seen]
         if not easy_days.any():
@@ -48,7 +49,8 @@ class Capacity:
             a_day = 60 * settings.minutes_per_day
             seconds = a_day * share
             seconds[0] = max(seconds[0] - situation.seconds_studied, 0)
-        return cls(a_day, seconds, share, reduced / usual.max(), days_off, exam_days, today)
+        reduced /= usual.max()
+        return cls(a_day, seconds, share, reduced, days_off, exam_days, today, fewest_days)
 
     @property
     def is_limited(self) -> bool:

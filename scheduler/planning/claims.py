@@ -6,6 +6,7 @@ card for which an exam has no room keeps its own day.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,21 +14,24 @@ import numpy as np
 
 from ..errors import Progress, no_progress
 from ..intervals.due_day import CHOICE, DayRequest
+from ..intervals.exams import FINAL_DAYS
 from ..intervals.intervals import seed_of
 from ..intervals.workload import Workload
 from ..table import Bools, Floats, Ints, Table
 from .capacity import FOR_REPEATS, Capacity
+from .exam_gain import exam_gains
 from .exam_needs import ExamNeeds
 from .situation import Situation
 from .windows import NO_LIMIT, Windows
 
 _CARDS_BETWEEN_REPORTS = 2000
 _FEWEST_URGENT_DAYS = 7
+_FOR_UNSEEN = 0.8  # of the minutes, that an exam's new cards take at most on a day
 
 
 @dataclass(frozen=True, eq=False)
 class Claims(Table):
-    """In the order in which they are served. Days count from today."""
+    """By rank. The cards' own are in the order in which they are served. Days count from today."""
 
     card: Ints
     rank: Ints  # the position of its exam among those coming; the card's own claim comes after all
@@ -63,6 +67,15 @@ class Claimants:
             run = run + 1 if owed else 0
             longest = max(longest, run)
         return _FEWEST_URGENT_DAYS + longest
+
+    @cached_property
+    def gains(self) -> list[tuple[Ints, Floats]]:
+        """For each exam, the cards that it may claim, in order, and their `exam_gains`."""
+        claimed = [np.union1d(needs.short, needs.unseen) for needs in self.needs]
+        return [
+            (which, exam_gains(self.situation, which, needs.day))
+            for which, needs in zip(claimed, self.needs, strict=True)
+        ]
 
     def as_they_stand(self) -> Claims:
         """Each card asks for its present day, or for the last day that would do."""
@@ -183,7 +196,7 @@ class Claimants:
             seen = _of_rank(which, rank, start, needs.last_day, free_from[which], chosen)
             unseen = self._of_unseen(needs, rank, free_from)
             claims = Claims.joined([seen, unseen])
-            parts.append(claims[np.argsort(-self._gain(claims.card, needs), kind="stable")])
+            parts.append(claims)
             free_from[claims.card] = needs.day
             is_first[claims.card] = False
 
@@ -202,19 +215,25 @@ class Claimants:
         days = np.flatnonzero(self.capacity.share[: needs.day] > 0)
         if not len(days):
             return _of_rank(which[:0], rank, which[:0], 0, which[:0], which[:0] > 0)
-        usable = max(int(days.searchsorted(needs.rush_from)), (2 * len(days) + 2) // 3)
-        start = days[np.arange(len(which)) * usable // max(len(which), 1)]
+        usable = self._days_for_unseen(needs, days, which)
+        turn = needs.started_today + np.arange(len(which))
+        start = days[turn * usable // max(needs.started_today + len(which), 1)]
         start = np.maximum(start, free_from[which])
         return _of_rank(which, rank, start, needs.last_day, start, np.ones(len(which), bool))
 
-    def _gain(self, which: Ints, needs: ExamNeeds) -> Floats:
-        """In recall on the day, for each second spent."""
+    def _days_for_unseen(self, needs: ExamNeeds, days: Ints, which: Ints) -> int:
+        """How many of the `days` of study they take. Those before the rush, if they are enough."""
+        before_rush = int(days.searchsorted(needs.rush_from))
+        if not self.capacity.is_limited:
+            return max(before_rush, (2 * len(days) + 2) // 3)
         situation = self.situation
-        recall = situation.recall_after(which, needs.day)
-        times = situation.times
-        seconds = np.where(situation.cards.is_new[which], 2 * times.new, times.of_reviews(recall))
-        gain: Floats = (1 - recall) / seconds
-        return gain
+        count = needs.started_today + len(which)
+        fewest = count * situation.times.new / (_FOR_UNSEEN * self.capacity.a_day)
+        if needs.rush_from >= needs.day - FINAL_DAYS:  # with time to spare, the decks' limits count
+            decks = situation.decks
+            a_day = decks.offered(decks.count(situation.cards.deck[which]) * count, decks.new_cards)
+            fewest = max(fewest, min(count / max(int(a_day), 1), len(days) / 2))
+        return min(max(before_rush, math.ceil(fewest), 1), len(days))
 
 
 def _of_rank(

@@ -27,7 +27,8 @@ class ExamNeeds:
     short: Ints  # those seen, that would fall short on the day without a review
     first_days: Ints  # for each of those, the earliest on which a review serves the exam well
     is_fresh: Bools  # for each of those, whether it was answered too lately to be asked again
-    unseen: Ints
+    unseen: Ints  # in the order of their positions
+    started_today: int  # for it, and for no earlier exam
     rush_from: int  # the first of the last days, which its reviews take up
     last_day: int  # the last before it that is not off; -1 if there is none
 
@@ -39,12 +40,14 @@ def exam_needs(
     cards = situation.cards
     pasts = situation.pasts
     in_use = np.flatnonzero(situation.is_ours & ~cards.suspended & (exam_bits > 0))
+    started = exam_bits[np.intersect1d(situation.started_today, in_use)]
     needs = []
     taken_from = math.inf  # by later exams
     for position, exam in reversed(list(enumerate(exams))):
         if not (day := capacity.exam_days[position]):
             continue
         covered = in_use[exam_bits[in_use] >> position & 1 == 1]
+        unseen = covered[cards.is_new[covered]]
         seen = covered[~cards.is_new[covered]]
         short = seen[situation.recall_after(seen, day) < exam.retention]
         rush_from = _rush_from(
@@ -66,7 +69,8 @@ def exam_needs(
                     np.minimum(day - lengths, rush_from), situation.soonest[short]
                 ),
                 is_fresh=waited + day <= FINAL_DAYS,
-                unseen=covered[cards.is_new[covered]],
+                unseen=unseen[cards.position[unseen].argsort(kind="stable")],
+                started_today=int(np.sum(started & ((2 << position) - 1) == 1 << position)),
                 rush_from=rush_from,
                 last_day=max(int(capacity.free_day_from(np.array([day - 1]), -1)[0]), -1),
             )

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..settings import Exam
-from ..table import Floats
+from ..table import Floats, Ints
 from .claims import Claimants
 from .filling import Filled
 from .making_room import unserved_for_exams
 from .repeats import DAYS
+from .situation import Situation
 
 NEAR_ENOUGH = 0.005  # of recall
 
@@ -48,15 +49,10 @@ def exam_outlooks(claimants: Claimants, filled: Filled) -> list[ExamOutlook]:
         which = needs.covered
         waits = filled.waits[which]
         comes = (waits >= 0) & (waits < needs.day)
-        recall = situation.recall_after(which, needs.day).astype(float)
-        chance = situation.pasts.recall_on(
-            situation.model.predictor, which[comes], situation.today + waits[comes]
-        )
-        chance[is_new[which[comes]]] = 1
         prospects = situation.repeats().before_exam(needs.exam.retention)
-        cell = np.minimum(needs.day - waits[comes], DAYS), situation.kinds[which[comes]]
-        gain = _weighed(prospects.gain[cell], chance)
-        recall[comes] = _weighed(prospects.recall[cell], chance) + filled.came_back[rank] * gain
+        with_returns = prospects.recall + filled.came_back[rank] * prospects.gain
+        recall = recall_on_day(situation, which, waits, needs.day, with_returns)
+        gain = _after_review(situation, which[comes], waits[comes], needs.day, prospects.gain)
         missing = filled.claims.card[unserved & (filled.claims.rank == rank)]
         lost = np.sum(needs.exam.retention - situation.recall_after(missing, needs.day))
         lost += filled.found_no_room[rank] * gain.sum()
@@ -75,6 +71,22 @@ def exam_outlooks(claimants: Claimants, filled: Filled) -> list[ExamOutlook]:
     return outlooks
 
 
-def _weighed(by_outcome: Floats, chance: Floats) -> Floats:
-    weighed: Floats = chance * by_outcome[:, 0] + (1 - chance) * by_outcome[:, 1]
+def recall_on_day(
+    situation: Situation, which: Ints, waits: Ints, day: int, later: Floats
+) -> Floats:
+    """Of cards that come after `waits`, or never at -1. `later` is as in `ExamProspects`."""
+    comes = (waits >= 0) & (waits < day)
+    recall = np.empty(len(which))
+    recall[~comes] = situation.recall_after(which[~comes], day)
+    recall[comes] = _after_review(situation, which[comes], waits[comes], day, later)
+    return recall
+
+
+def _after_review(
+    situation: Situation, which: Ints, waits: Ints, day: int, later: Floats
+) -> Floats:
+    chance = situation.pasts.recall_on(situation.model.predictor, which, situation.today + waits)
+    chance[situation.cards.is_new[which]] = 1
+    passed, failed = later[np.minimum(day - waits, DAYS), situation.kinds[which]].T
+    weighed: Floats = chance * passed + (1 - chance) * failed
     return weighed

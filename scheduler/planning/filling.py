@@ -12,14 +12,14 @@ import numpy as np
 
 from ..errors import Progress, no_progress
 from ..table import Bools, Floats, Ints
-from .capacity import FEWEST_DAYS
 from .claims import Claimants, Claims
-from .repeats import DAYS, SECONDS
+from .exam_gain import lead_of
+from .repeats import DAYS, LEADS, SECONDS
 from .returns import Returns
 from .windows import NO_LIMIT
 
 _WEEK = 7
-_LEEWAY = 0.05  # of the minutes, by which a day may run over before any of its cards moves
+LEEWAY = 0.05  # of the minutes, by which a day may run over before any of its cards moves
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,13 @@ class _Filling:
         self._has_siblings = bool(np.any(situation.note_sizes > 1))
         self._has_easy_days = bool(situation.cards.easy_days.min(initial=1) < 1)
 
+        self._exam_days = np.array([needs.day for needs in self._needs], np.int64)
+        by_exam = [
+            gains[which.searchsorted(card[claims.rank == rank])]
+            for rank, (which, gains) in enumerate(claimants.gains)
+        ]
+        self._gains = np.concatenate([np.zeros((0, len(LEADS))), *by_exam])  # for the exams' claims
+
         self._by_start = _ByDay(claims.start, days)
         self._by_end = _ByDay(claims.end, days)
         self._by_limit = _ByDay(self._limit, days + self._urgent_days)
@@ -79,7 +86,7 @@ class _Filling:
     def run(self, progress: Progress) -> Filled:
         claims = self._claims
         is_restless = (claims.start != self._present) & (claims.start != self._chosen_day)
-        fewest = max([FEWEST_DAYS, *(needs.day for needs in self._needs)])
+        fewest = max([self._capacity.fewest_days, *(needs.day for needs in self._needs)])
         restless = claims.start[is_restless & (claims.start < self._days)]
         fewest = max(fewest, int(restless.max(initial=0)) + 1)
         for day in range(self._days):
@@ -124,7 +131,7 @@ class _Filling:
         by_rank = np.bincount(rank, seconds, len(self._needs) + 2)
         returning = self._returns.serve(room - by_rank[:-1].sum())
         if self._capacity.is_limited:
-            is_over = np.cumsum(seconds) - seconds > room + _LEEWAY * self._capacity.a_day
+            is_over = np.cumsum(seconds) - seconds > room + LEEWAY * self._capacity.a_day
             self._is_crammed[served[is_over & ~self._is_fixed[served]]] = True
 
         self._is_waiting[served] = False
@@ -168,7 +175,7 @@ class _Filling:
         if self._capacity.today + day in self._capacity.days_off:
             return urgent[:0]
         self._is_waiting[urgent] = False
-        others = np.flatnonzero(self._is_waiting)
+        others = self._in_order(np.flatnonzero(self._is_waiting), day)
         self._is_waiting[urgent] = True
         # A backlog can be far longer than a day, so only as much of it is looked at as is needed.
         count = 4 * room / self._situation.times.passed + 16
@@ -179,6 +186,15 @@ class _Filling:
             if is_all or is_full:
                 return served
             count *= 4
+
+    def _in_order(self, waiting: Ints, day: int) -> Ints:
+        """Each exam's claims go by what they would gain on that day."""
+        if (count := int(waiting.searchsorted(len(self._gains)))) > 1:
+            theirs = waiting[:count]
+            claims = self._claims
+            gain = self._gains[theirs, lead_of(self._exam_days - day)[claims.rank[theirs]]]
+            waiting[:count] = theirs[np.lexsort((claims.card[theirs], -gain, claims.rank[theirs]))]
+        return waiting
 
     def _taken(
         self, asking: Ints, day: int, room: float, reserved: float, *, is_all: bool
@@ -215,7 +231,7 @@ class _Filling:
             return taken & fits
 
         if is_held[is_allowed].all() and capacity.is_limited:
-            last_start += max(_LEEWAY * capacity.a_day, situation.times.failed / 2) * is_all
+            last_start += max(LEEWAY * capacity.a_day, situation.times.failed / 2) * is_all
         has_room = used_before(is_allowed) + reserved * may_wait <= last_start
         if is_all and np.all(
             (has_room & within_quota(is_allowed))[is_allowed] | is_forced[is_allowed]

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import Progress, no_progress
 from ..settings import MINUTES_RANGE, Settings
 from ..table import Bools, Floats, Ints
-from .capacity import Capacity
+from .capacity import FEWEST_DAYS, Capacity
 from .claims import Claimants, Claims
 from .exam_needs import exam_needs
 from .exam_outlook import ExamOutlook, exam_outlooks
@@ -20,6 +20,7 @@ from .making_room import put_off, unserved_for_exams, with_earlier_starts
 from .new_cards import other_new_cards
 from .repeats import REVIEWS, SECONDS
 from .situation import Situation
+from .supply import Supply
 from .windows import NO_LIMIT, crowding, windows_of
 
 FEW_REVIEWS = 3  # by which any day may run over
@@ -38,6 +39,8 @@ class Wishes:
     settings: Settings  # for the minutes, exams and days off
     exam_bits: Ints  # as `Cards.exams`, for these settings
     rescheduled: Bools
+    days: int = FEWEST_DAYS  # that the plan covers at least
+    added: Floats | float = 0.0  # the new cards that each deck is expected to gain a day
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +50,9 @@ class Plan:
     due: Ints  # for each card, as a study day. An overdue card that stays keeps its own.
     delay: Ints  # as in `Cards`
     starts: Ints  # for each unseen card of an exam, the day to start it on; otherwise -1
+    exam_days: Ints  # for each card, the day of its first exam; 0 if it has none
     reviews: Floats
-    new_cards: Ints
+    new_cards: Ints  # today's without those already started
     minutes: Floats  # today's without those already studied
     minutes_of_new_cards: Floats  # the part that is for new cards which no exam needs
     capacity: Floats  # in minutes
@@ -79,19 +83,19 @@ def plan(situation: Situation, wishes: Wishes, progress: Progress = no_progress)
         standing = None
     trouble = _Trouble.of(claimants, standing) if standing else None
     if standing and trouble and not any(trouble):
-        return _finished(claimants, standing)
+        return _finished(claimants, standing, wishes)
 
     crowded = crowding(situation, claimants.windows, claimants.windows.wanted)
     best = _filled_well(claimants, claimants.on_chosen_days(crowded, progress), progress)
     if standing and trouble and not _Trouble.of(claimants, best).is_far_less_than(trouble):
         best = standing
-    return _finished(claimants, best)
+    return _finished(claimants, best, wishes)
 
 
 def as_things_stand(situation: Situation, wishes: Wishes, progress: Progress = no_progress) -> Plan:
     """What lies ahead if no card is moved, and all that is due is done each day."""
     claimants = _claimants(situation, wishes, np.zeros(len(situation.cards), bool), progress)
-    return _finished(claimants, fill(claimants, claimants.as_they_stand(), progress))
+    return _finished(claimants, fill(claimants, claimants.as_they_stand(), progress), wishes)
 
 
 def rescheduled_only(
@@ -157,7 +161,7 @@ class _Trouble(NamedTuple):
 def _claimants(
     situation: Situation, wishes: Wishes, movable: Bools, progress: Progress
 ) -> Claimants:
-    capacity = Capacity.of(situation, wishes.settings)
+    capacity = Capacity.of(situation, wishes.settings, wishes.days)
     windows = windows_of(
         situation, capacity, movable=movable, rescheduled=wishes.rescheduled, progress=progress
     )
@@ -201,22 +205,28 @@ def _with_parked(claimants: Claimants, filled: Filled) -> Ints:
     return np.where(filled.waits < 0, parked, filled.waits)
 
 
-def _finished(claimants: Claimants, filled: Filled) -> Plan:
+def _finished(claimants: Claimants, filled: Filled, wishes: Wishes) -> Plan:
     situation = claimants.situation
     capacity = claimants.capacity
     waits = _with_parked(claimants, filled)
     moves = claimants.movable & (waits != situation.present)
 
-    for_exams = np.zeros(len(waits), bool)
-    for needs in claimants.needs:
-        for_exams[needs.unseen] = True
-    unseen = situation.cards.is_new & ~situation.cards.suspended & ~for_exams
-    new_cards, their_work = other_new_cards(situation, capacity, filled, int(unseen.sum()))
+    exam_days = np.zeros(len(waits), np.int64)
+    for needs in reversed(claimants.needs):
+        exam_days[needs.covered] = needs.day
+    for_exams = exam_days > 0
+    starts = np.where(for_exams & situation.is_unseen, filled.waits, -1)
+    is_open = capacity.share[: len(filled.behind)] > 0
+    supply = Supply.of(
+        situation, for_exams=for_exams, starts=starts, is_open=is_open, added=wishes.added
+    )
+    new_cards, their_work = other_new_cards(situation, capacity, filled, supply)
     work = filled.work + their_work
     return Plan(
         due=np.where(moves, situation.today + waits, situation.cards.due),
         delay=_delays(claimants, filled, waits, moves),
-        starts=np.where(for_exams, filled.waits, -1),
+        starts=starts,
+        exam_days=exam_days,
         reviews=work[REVIEWS],
         new_cards=filled.new_cards + new_cards,
         minutes=work[SECONDS] / 60,

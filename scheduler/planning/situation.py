@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..errors import Progress, no_progress
 from ..history.answer_times import AnswerTimes
 from ..history.answers import History
 from ..history.cards import Cards
+from ..history.decks import NO_LIMITS, Decks
 from ..history.log import Snapshot
 from ..model import Model
 from ..table import Bools, Floats, Ints
@@ -43,15 +44,21 @@ class Situation:
     times: AnswerTimes
     seconds_studied: float = 0.0  # today
     has_sibling_today: Bools | None = None  # a card of its note was answered today
-    new_cards_a_day: int = 0  # as the decks' limits allow
-    new_cards_today: int = 0  # of those, the ones still to come
-    _repeats: list[Repeats] = field(default_factory=list)  # once they are simulated
+    decks: Decks = NO_LIMITS
+    started_today: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # they were new
+    retention: float | None = None  # one that is tried out in place of the cards' own
+    _repeats: dict[float | None, Repeats] = field(default_factory=dict)  # by that
     _recalls: dict[tuple[int, bool], Floats] = field(default_factory=dict)
 
     @cached_property
     def is_seen(self) -> Bools:
         seen: Bools = ~self.cards.is_new & ~self.cards.suspended
         return seen
+
+    @cached_property
+    def is_unseen(self) -> Bools:
+        unseen: Bools = self.cards.is_new & ~self.cards.suspended
+        return unseen
 
     @cached_property
     def is_movable(self) -> Bools:
@@ -101,21 +108,29 @@ class Situation:
     def kinds(self) -> Ints:
         return kinds_of(self.cards, self.pasts.earned, self.usual_day - self.pasts.day)
 
+    def at_retention(self, retention: float | None) -> Situation:
+        """From each card's next answer on. It shares all that has been worked out."""
+        tried = replace(self, retention=retention)
+        vars(tried).update(vars(self), retention=retention)
+        return tried
+
     def repeats(self, progress: Progress = no_progress) -> Repeats:
-        if not self._repeats:
-            self._repeats.append(
-                Repeats.simulated(
-                    self.model,
-                    self.cards,
-                    self.history_of,
-                    kinds=self.kinds,
-                    usual_day=self.usual_day,
-                    times=self.times,
-                    today=self.today,
-                    progress=progress,
-                )
+        if self.retention not in self._repeats:
+            cards = self.cards
+            if self.retention:
+                retention = np.where(self.is_ours, self.retention, cards.retention)
+                cards = cards.with_columns(retention=retention)
+            self._repeats[self.retention] = Repeats.simulated(
+                self.model,
+                cards,
+                self.history_of,
+                kinds=self.kinds,
+                usual_day=self.usual_day,
+                times=self.times,
+                today=self.today,
+                progress=progress,
             )
-        return self._repeats[0]
+        return self._repeats[self.retention]
 
     @cached_property
     def replays(self) -> Replays:

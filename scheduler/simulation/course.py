@@ -9,10 +9,11 @@ import numpy as np
 
 from ..errors import Progress
 from ..history.cards import Cards
+from ..history.decks import Decks
 from ..intervals.due_day import days_in
 from ..settings import Settings
 from ..table import Bools, Floats, Ints, ranges
-from .daily_limits import DailyLimits, DailyQueue
+from .daily_limits import DailyQueue
 from .simulator import Simulator
 from .student import ModelledStudent
 
@@ -57,7 +58,7 @@ class Course:
     days: int
     study_days: list[int]
     new_cards_a_day: float
-    limits: DailyLimits
+    limits: Decks
 
     @classmethod
     def of(
@@ -68,7 +69,7 @@ class Course:
         today: int,
         days: int,
         new_cards_a_day: float,
-        limits: DailyLimits,
+        limits: Decks,
     ) -> Course:
         days_off = days_in(settings.days_off)
         study_days = [day for day in range(today, today + days) if day not in days_off]
@@ -199,7 +200,7 @@ def _longest_waiting_first(days: Ints, today: int) -> Ints:
     return cards[days[cards].argsort(kind="stable")]
 
 
-def _first_days(decks: Ints, study_days: list[int], a_day: float, limits: DailyLimits) -> Ints:
+def _first_days(decks: Ints, study_days: list[int], a_day: float, limits: Decks) -> Ints:
     """Unseen cards are begun in order, passing over decks that have had their new cards."""
     first_day = np.full(len(decks), _NEVER)
     queue = DailyQueue(limits, decks, new_cards_a_day=a_day, limits_reviews=np.array([False]))

@@ -2,37 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from ..table import Bools, Floats, Ints, find, pick
+from ..history.decks import Decks
+from ..table import Bools, Floats, Ints
 
 _ROUNDING = 1e-9
-
-
-@dataclass(frozen=True, eq=False)
-class DailyLimits:
-    """A row for each deck, in order of id. Any other deck has no limit."""
-
-    deck: Ints
-    parent: Ints  # its row, or -1
-    new_cards: Ints
-    reviews: Ints
-    reviews_cap_new_cards: bool
-
-    def rows_above(self, decks: Ints) -> Ints:
-        """[depth, card]: the row of each deck from the top down to the card's own, then -1."""
-        upward = [find(self.deck, decks)]
-        while ((parents := pick(self.parent, upward[-1], -1)) >= 0).any():
-            upward.append(parents)
-        rows = np.array(upward)
-        height = (rows >= 0).sum(axis=0) - 1 - np.arange(len(rows))[:, None]
-        return np.where(height >= 0, np.take_along_axis(rows, np.maximum(height, 0), 0), -1)
-
-
-_NO_ROWS = np.zeros(0, np.int64)
-NO_LIMITS = DailyLimits(_NO_ROWS, _NO_ROWS, _NO_ROWS, _NO_ROWS, reviews_cap_new_cards=False)
 
 
 class DailyQueue:
@@ -44,7 +19,7 @@ class DailyQueue:
 
     def __init__(
         self,
-        limits: DailyLimits,
+        limits: Decks,
         decks: Ints,
         *,
         new_cards_a_day: float,
@@ -54,7 +29,7 @@ class DailyQueue:
         """`decks` are those of one run's cards. `limits_reviews` has an entry for each run."""
         runs = len(limits_reviews)
         # Two more rows: all decks together, for the person's own number; and none, for no limit.
-        together = len(limits.deck)
+        together = len(limits)
         rows = limits.rows_above(decks)
         rows = np.vstack([np.full(len(decks), together), np.where(rows < 0, together + 1, rows)])
         self._rows = np.hstack([rows + run * (together + 2) for run in range(runs)])

@@ -15,11 +15,11 @@ import numpy as np
 from ..errors import Progress, no_progress
 from ..history.answers import Answers, History
 from ..history.cards import Cards
+from ..history.decks import NO_LIMITS, Decks
 from ..intervals.policy import Policy
 from ..networks.calibrated.network import Calibrated
 from ..table import Floats, Ints
 from .course import Course, Studied
-from .daily_limits import NO_LIMITS, DailyLimits
 from .student import modelled_study
 
 _SETTLING_DAYS = 30
@@ -61,7 +61,7 @@ def forecast(
     today: int,
     retentions: Sequence[float],
     new_cards_a_day: float,
-    limits: DailyLimits = NO_LIMITS,
+    limits: Decks = NO_LIMITS,
     days: int = 365,
     most_cards: int = 2000,
     progress: Progress = no_progress,

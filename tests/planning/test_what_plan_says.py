@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import pytest
 from cards import add_new, add_review, filtered_deck, let_days_pass, set_options
@@ -10,6 +11,7 @@ from planning import (
     answer_with_memaid,
     apply_plan,
     in_days,
+    keep_limits,
     planner,
     profile_for,
     waits,
@@ -17,11 +19,11 @@ from planning import (
 )
 
 from memaid.cli.main import main
-from memaid.collection.deck_limits import raise_limits
+from memaid.collection.deck_limits import set_limits
 from memaid.learning.planner import Rescheduling
 from memaid.report import plan_warnings
+from memaid.report.mends import SetLimits
 from memaid.report.plan import Preview, answer, details
-from memaid.report.plan_line import plan_line
 from memaid.scheduler.planning.plan import as_things_stand
 
 
@@ -90,11 +92,11 @@ def test_it_warns_of_an_exams_suspended_and_unseen_cards_and_of_the_limit_on_the
     ((_, mend),) = mends(it, plan_warnings.Unsuspend)
     assert mend.cards == suspended
     assert it.plan.new_cards[:6].tolist() == [30, 30, 30, 30, 0, 0]
-    ((text, mend),) = mends(it, plan_warnings.RaiseLimits)
+    ((text, mend),) = mends(it, SetLimits)
     assert "at most 20 new cards a day in Default, and the plan needs 30" in text
-    raise_limits(col, mend.key, mend.limits)
+    set_limits(col, mend.key, mend.limits)
     assert col.sched.deck_due_tree(1).new_count == 30
-    assert not mends(preview(col, exams=exam(6)), plan_warnings.RaiseLimits)
+    assert not mends(preview(col, exams=exam(6)), SetLimits)
     col.undo()
     assert col.sched.deck_due_tree(1).new_count == 20
     tight = preview(col, exams=exam(6), minutes_per_day=1)
@@ -110,21 +112,18 @@ def test_unseen_cards_that_exams_share_are_counted_once(col):
     for _ in range(12):
         add_new(col)
     assert "starts 12 unseen cards for your exams, up to 3 a day." in warnings()
-    assert "Reposition" not in warnings()
-    line = plan_line(planner(col, with_config(exams=exam(6))))
+    line = keep_limits(col, with_config(exams=exam(6)))
     assert line.sentences[1] == "That includes 3 unseen cards to start for exams."
-    add_new(col, "Other")
-    assert "Reposition" in warnings()
 
 
 def test_it_warns_of_a_review_limit_in_a_parent_deck(col):
     for deck in ("Top::A", "Top::B") * 20:
         add_review(col, deck)
     set_options(col, "Top", rev={"perDay": 25})
-    ((text, mend),) = mends(preview(col), plan_warnings.RaiseLimits)
+    ((text, mend),) = mends(preview(col), SetLimits)
     assert "at most 25 reviews a day in Top, and the plan needs 40" in text
     assert list(mend.limits) == [col.decks.id("Top")]
-    assert not mends(preview(col, minutes_per_day=1), plan_warnings.RaiseLimits)
+    assert not mends(preview(col, minutes_per_day=1), SetLimits)
 
 
 def test_38_it_offers_to_empty_a_filtered_deck_that_holds_the_backlog(col):
@@ -148,22 +147,24 @@ def test_the_line_gives_todays_work_and_tells_of_cards_tagged_since(col):
         answer_with_memaid(col, card, 3)
     today = "Today takes 3 of your 5 minutes, with 2 minutes to go."
     empty = "Kidney in 20 days: it has no cards to study."
-    assert plan_line(planner(col, settings)) == ([today, empty], False)
+    assert keep_limits(col, settings) == ([today, empty], False)
     col.tags.bulk_add([col.get_card(card).nid for card in cards[36:]], "k")
-    (_, kidney), needs_mending = plan_line(planner(col, settings))
+    (_, kidney), needs_mending = keep_limits(col, settings)
     assert needs_mending
     assert kidney.startswith("Kidney in 20 days: ")
     assert kidney.endswith("%, short of 90%.")
     apply_plan(col, settings)
-    assert plan_line(planner(col, settings)) == ([today, "Kidney in 20 days: on track."], False)
+    assert keep_limits(col, settings) == ([today, "Kidney in 20 days: on track."], False)
     col.tags.bulk_add([col.get_card(add_new(col)).nid for _ in range(10)], "k")
-    kidney = plan_line(planner(col, settings)).sentences[-1]
+    kidney = keep_limits(col, settings).sentences[-1]
+    assert kidney == "Kidney in 20 days: on track."
+    kidney = keep_limits(col, replace(settings, minutes_per_day=None)).sentences[-1]
     assert kidney == "Kidney in 20 days: on track if you start its 10 unseen cards."
 
 
 def test_the_line_tells_of_an_empty_day_a_day_off_and_a_day_that_runs_over(col):
     def line(**config):
-        return plan_line(planner(col, with_config(minutes_per_day=2, **config)))
+        return keep_limits(col, with_config(minutes_per_day=2, **config))
 
     off = [[in_days(0), in_days(0)]]
     add_review(col, interval=60, elapsed=30)
@@ -180,7 +181,7 @@ def test_the_line_keeps_an_exam_whose_tag_was_renamed_and_drops_one_whose_deck_i
     exams = exam(5, 0.8, search="tag:k") + exam(9, deck=col.decks.id("Gone"))
     col.tags.rename("k", "renal")
     col.decks.remove([col.decks.id("Gone")])
-    said = plan_line(planner(col, with_config(exams=exams))).sentences
+    said = keep_limits(col, with_config(exams=exams)).sentences
     assert said[1:] == ["tag:k in 5 days: it has no cards to study."]
     warned = [text for text, _ in mends(preview(col, exams=exams), type(None))]
     assert warned == ["tag:k has no cards. Any that match it later will count."]
@@ -211,14 +212,14 @@ def test_the_review_limit_counts_an_exams_new_cards_unless_anki_lets_them_pass(c
         add_review(col)
         add_new(col)
     sitting = exam(1)
-    ((_, mend),) = mends(preview(col, exams=sitting), plan_warnings.RaiseLimits)
+    ((_, mend),) = mends(preview(col, exams=sitting), SetLimits)
     assert col.sched.counts()[0] == 10
-    raise_limits(col, mend.key, mend.limits)
+    set_limits(col, mend.key, mend.limits)
     assert col.sched.counts()[0] == 30
     col.undo()
     col.set_config("newCardsIgnoreReviewLimit", True)
     assert col.sched.deck_due_tree(1).new_count == 30
-    assert not mends(preview(col, exams=sitting), plan_warnings.RaiseLimits)
+    assert not mends(preview(col, exams=sitting), SetLimits)
 
 
 @pytest.mark.parametrize("cause", ["days_off", "exams"])

@@ -5,19 +5,12 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from cards import add_new, add_review, set_options, study_date
-from planning import DEFAULTS, profile_for
+from planning import source_of
 
-from memaid.collection.searches import Scope
 from memaid.report.cost import cost
-from memaid.report.source import Source
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.settings import Settings
 from memaid.scheduler.simulation.forecast import forecast
-
-
-def source_of(col, settings=DEFAULTS):
-    profile = profile_for(col, settings)
-    return Source.read(col, profile.model, profile.history(), records={}, scope=Scope())
 
 
 def ahead(source, *, days, new_cards_a_day=0, most_cards=2000):

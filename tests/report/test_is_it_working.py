@@ -5,21 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cards import DAY_MS, add_review, set_options
-from planning import DEFAULTS, profile_for
+from planning import DEFAULTS, source_of
 
-from memaid.collection.searches import Scope
 from memaid.learning.store import IntervalRecord
 from memaid.report.calibration import calibration, period_to_judge
 from memaid.report.reviews import Reviews
-from memaid.report.source import Source
 from memaid.report.working import recall_over_time
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.settings import Settings
-
-
-def source_of(col, settings=DEFAULTS):
-    profile = profile_for(col, settings)
-    return Source.read(col, profile.model, profile.history(), records={}, scope=Scope())
 
 
 def text_of(section, source):

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 from cards import add_review, all_cards, set_options
-from planning import DEFAULTS, profile_for
+from planning import profile_for, source_of
 
 from memaid.collection import fsrs_optimiser
 from memaid.collection.fsrs_optimiser import optimise, optimise_on
@@ -11,20 +11,12 @@ from memaid.collection.searches import Scope
 from memaid.report import page
 from memaid.report.comparison import comparison
 from memaid.report.cost import cost
-from memaid.report.source import Source
 from memaid.report.switch import switch
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation import fsrs
 from memaid.scheduler.history.answers import History
 from memaid.scheduler.networks.calibrated.likelihood import log_loss
 from memaid.scheduler.settings import NETWORKS, Settings
-
-
-def source_of(col, settings=DEFAULTS, deck=None, search=""):
-    profile = profile_for(col, settings)
-    return Source.read(
-        col, profile.model, profile.history(), records=profile.records, scope=Scope(deck, search)
-    )
 
 
 def built(source):
@@ -81,7 +73,7 @@ def test_little_or_no_history_gives_a_page_that_says_so(col, cards, kind):
 
 
 def test_the_trial_scores_only_answers_later_than_all_it_learned_from(demo_col):
-    source = source_of(demo_col, deck=(deck := demo_col.decks.id("Binary")))
+    source = source_of(demo_col, scope=Scope(deck := demo_col.decks.id("Binary")))
     result, answers = source.holdout(no_progress), source.history.answers
     assert answers.id[result.is_earlier].max() < answers.id[result.rows].min()
     assert set(answers.deck[result.rows]) == {deck}
@@ -130,15 +122,15 @@ def test_fsrs_is_ankis_own(demo_col):
 def test_the_report_says_when_a_retention_is_out_of_reach(demo_col, retention, words):
     settings = Settings(desired_retention=retention)
     profile_for(demo_col, settings, train=True)
-    source = source_of(demo_col, settings, search="deck:Binary")
+    source = source_of(demo_col, settings, Scope(search="deck:Binary"))
     verdicts = blocks_of("verdict", cost(source, no_progress))
     assert [text["text"][:19] for text in verdicts[1:]] == ([words] if words else [])
 
 
 def test_a_search_gives_the_report_of_the_cards_that_it_finds(demo_col):
     demo_col.tags.bulk_add(demo_col.find_notes("deck:Binary"), "exam::bits")
-    by_tag = source_of(demo_col, search="tag:exam")
-    by_deck = source_of(demo_col, deck=demo_col.decks.id("Binary"))
+    by_tag = source_of(demo_col, scope=Scope(search="tag:exam"))
+    by_deck = source_of(demo_col, scope=Scope(demo_col.decks.id("Binary")))
     assert by_tag.title == "tag:exam"
     assert by_tag.cards.id.tolist() == by_deck.cards.id.tolist()
     assert by_tag.answers.id.tolist() == by_deck.answers.id.tolist()

@@ -1,28 +1,17 @@
 """What the report tells a person to do, and what it says of their time and their forgetting."""
 
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from cards import add_review, log_row
-from planning import DEFAULTS, profile_for
+from planning import source_of
 
-from memaid.collection.searches import Scope
 from memaid.report.advice import advice
 from memaid.report.costly_cards import costly_cards
 from memaid.report.forgetting import forgetting
-from memaid.report.source import Source
 from memaid.report.time_spent import time_spent
 from memaid.scheduler.errors import no_progress
-from memaid.scheduler.settings import Settings
-
-
-def source_of(col, settings=DEFAULTS):
-    profile = profile_for(col, settings)
-    return Source.read(
-        col, profile.model, profile.history(), records=profile.records, scope=Scope()
-    )
 
 
 def study_daily(col, cards=10):
@@ -30,51 +19,14 @@ def study_daily(col, cards=10):
         add_review(col, past=((1, 3),) * 9, interval=5, elapsed=1)
 
 
-def test_the_advice_follows_the_time_that_the_person_gives(col):
-    study_daily(col)
-    source = source_of(col).with_new_cards(3)
-    outlook = source.outlook(no_progress)
-    # Forecast figures under which 95% can be reached, and is worth reaching.
-    outlook.year.recall[3], outlook.year.remembered[3] = 0.95, outlook.year.cards
-    at_80, at_85, at_90, at_95 = outlook.minutes
-    for minutes, words in [
-        (at_80 / 2, "from 90% to 80%, and start fewer new cards."),
-        (at_85 / 1.14, "Lower your desired retention from 90% to 85%."),
-        (at_90 / 1.1, "Keep your desired retention at 90%."),
-        (at_95 * 0.99, "Keep your desired retention at 90%."),
-        (at_95 * 1.01, "raise your desired retention from 90% to 95%."),
-    ]:
-        vars(source)["habit"] = replace(source.habit, minutes=minutes)
-        assert words in advice(source, no_progress)[0]["text"]
-    assert source.outlook(no_progress) is outlook
-    outlook.year.recall[3] = 0.91
-    assert "Keep" in advice(source, no_progress)[0]["text"]
-
-
-@pytest.mark.parametrize(
-    ("fsrs", "network", "words"),
-    [
-        (False, "calibrated", "Settings, for all decks"),
-        (True, "calibrated", "deck's Options"),
-        (True, "classic", "has no desired retention"),
-    ],
-)
-def test_the_advice_says_where_the_setting_is(col, fsrs, network, words):
-    col.set_config("fsrs", fsrs)
-    study_daily(col, 1)
-    source = source_of(col, Settings(network=network)).with_new_cards(0)
-    lead, *_, where = advice(source, no_progress)
-    assert words in where["text"]
-    assert ("retention" in lead["text"]) == (network != "classic")
-
-
-def test_without_times_the_advice_counts_reviews(col):
+def test_without_times_the_advice_says_so(col):
     study_daily(col)
     col.db.execute("update revlog set time = 0")
-    source = source_of(col).with_new_cards(0)
-    blocks = advice(source, no_progress) + time_spent(source, no_progress)
-    assert "doing 9.0 reviews a day" in blocks[1]["text"]
-    assert "minutes" not in json.dumps(blocks)
+    source = source_of(col)
+    assert "no times, but your cards would take 2 minutes" in json.dumps(
+        advice(source, no_progress)
+    )
+    assert "minutes" not in json.dumps(time_spent(source, no_progress))
 
 
 def test_a_habit_counts_skipped_days_but_not_breaks(col):

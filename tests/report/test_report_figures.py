@@ -5,22 +5,13 @@ import re
 import numpy as np
 import pytest
 from cards import add_new, add_review
-from planning import profile_for
+from planning import source_of
 
-from memaid.collection.searches import Scope
 from memaid.report.calibration import calibration
 from memaid.report.cost import cost
-from memaid.report.source import Source
 from memaid.report.working import recall_over_time
 from memaid.scheduler.errors import no_progress
 from memaid.scheduler.evaluation.holdout import relative_gain
-
-
-def source_of(col):
-    profile = profile_for(col)
-    return Source.read(
-        col, profile.model, profile.history(), records=profile.records, scope=Scope()
-    )
 
 
 def test_the_cost_is_that_of_the_persons_own_retention_and_agrees_with_the_chart(col):

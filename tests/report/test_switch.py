@@ -6,11 +6,10 @@ from datetime import timedelta
 import numpy as np
 import pytest
 from cards import add_review, set_options, study_date
-from planning import DEFAULTS, profile_for
+from planning import source_of
 
 from memaid.collection.fsrs_presets import read_preset_parameters
 from memaid.collection.searches import Scope
-from memaid.report.source import Source
 from memaid.report.switch import findings, switch
 from memaid.scheduler.errors import CancelledError, no_progress
 from memaid.scheduler.evaluation.equal_knowledge import TimeRatio, time_ratio
@@ -23,11 +22,6 @@ from memaid.scheduler.simulation.forecast import forecast
 from memaid.scheduler.simulation.fsrs_tracker import FsrsTracker
 from memaid.scheduler.simulation.running_trends import RunningTrends
 from memaid.scheduler.simulation.switch import NAMES, Played, Year, play_both
-
-
-def source_of(col, settings=DEFAULTS, search=""):
-    profile = profile_for(col, settings)
-    return Source.read(col, profile.model, profile.history(), records={}, scope=Scope(None, search))
 
 
 def played(source, days=40):
@@ -79,7 +73,7 @@ def test_the_network_notices_that_recall_has_gone_up(col):
 
 def test_a_scheduler_that_only_works_harder_gains_nothing_at_equal_knowledge(demo_col):
     hurried = Settings(grade_factors=(0.2, 0.2, 0.3, 0.4, 0.5, 0.6))
-    for it in played(source_of(demo_col, hurried, "deck:Binary"), days=90).values():
+    for it in played(source_of(demo_col, hurried, Scope(search="deck:Binary")), days=90).values():
         ours, theirs = (it.under[name] for name in NAMES)
         assert ours.minutes > 1.3 * theirs.minutes
         assert ours.known > theirs.known

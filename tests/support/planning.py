@@ -13,10 +13,15 @@ from memaid.collection.hand_back import hand_back, whole_history_settings
 from memaid.collection.moving import move_cards
 from memaid.collection.searches import Scope
 from memaid.collection.states import override
+from memaid.collection.todays_limits import changed_limits, set_todays_limits
 from memaid.learning.planner import Rescheduling
 from memaid.learning.profile import Profile
 from memaid.learning.profile_files import ProfileFiles
+from memaid.report.plan_line import plan_line
+from memaid.report.source import Source
 from memaid.scheduler.planning.proposal import Proposal
+from memaid.scheduler.planning.sharing import TodaysCards
+from memaid.scheduler.planning.status import Status
 from memaid.scheduler.settings import Settings
 
 DEFAULTS = Settings()
@@ -56,6 +61,21 @@ def planner(col, settings=DEFAULTS, profile=None):
     profile = profile or profile_for(col, settings)
     profile.follow(col, settings)
     return profile.planner(col, profile.model_for_tomorrow())
+
+
+def source_of(col, settings=DEFAULTS, scope=EVERYTHING, profile=None):
+    profile = profile or profile_for(col, settings)
+    it = planner(col, settings, profile)
+    return Source.read(it, profile.history(), records=profile.records, scope=scope)
+
+
+def keep_limits(col, settings, most=None):
+    """Sets today's limits as the add-on does. Returns the deck list's line."""
+    it = planner(col, settings)
+    status = Status.of(it.situation, it.wishes(settings))
+    todays = TodaysCards.of(it.situation, status.mended, most=most)
+    set_todays_limits(col, changed_limits(col, todays.limits), col.sched.today)
+    return plan_line(it, status, todays)
 
 
 def propose(col, settings=DEFAULTS, reschedule=None, profile=None):

@@ -22,11 +22,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from memaid.scheduler.grades import AGAIN
-from memaid.scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
 from memaid.scheduler.history.cards import Cards
-from memaid.scheduler.history.log import EMPTY_LOG, Snapshot
 from memaid.scheduler.intervals.workload import Workload
-from memaid.scheduler.planning.pasts import Pasts
 from memaid.scheduler.planning.plan import Plan, Wishes, minutes_needed, plan
 from memaid.scheduler.planning.situation import Situation
 from memaid.scheduler.planning.status import Status
@@ -113,26 +110,10 @@ class Course:
         return float(_seconds(done)[self.cards.exams[done.card] & _ahead(wait) > 0].sum())
 
     def situation(self, today: int) -> Situation:
-        online = self.scheduler.online
-        self.scheduler.learn(today)
-        model = online.trainer.model(online.samples, today)
-        history = online.samples.history()
-        answers = history.answers[history.answers.is_test]
-        passed = answers.passed[answers.id.argsort()[-RECENT_ANSWERS // 2 :]].mean()
-        usual = float(_FAILED - passed * (_FAILED - _PASSED))
-        # The simulator keeps in its tracker what a real card notes of an exam's cut.
-        cards = replace(self.cards, uncut=online.tracker.as_left.interval)
-        return Situation(
-            model=model,
-            today=today,
-            cards=cards,
-            pasts=Pasts.replayed(cards, history, model, today),
-            history_of=lambda _: history,
-            snapshot=Snapshot(EMPTY_LOG, _NOTHING, _NOTHING, 0),
-            is_ours=np.ones(len(cards), bool),
-            is_dated_by_hand=np.zeros(len(cards), bool),
-            times=AnswerTimes(_PASSED, _FAILED, _FAILED, usual, is_assumed=False),
+        made: Situation = self.scheduler.situation(
+            today, self.cards, passed=_PASSED, failed=_FAILED
         )
+        return made
 
     def wishes(self, minutes: float) -> Wishes:
         exams = tuple(Exam(0, date.fromordinal(TODAY + wait), _WANTED) for wait in _EXAM_DAYS)
@@ -157,8 +138,7 @@ def with_plan(course: Course, minutes: float, *, mending: bool) -> tuple[Figures
     wishes = course.wishes(minutes)
     situation = course.situation(TODAY)
     course.apply(first := plan(situation, wishes))
-    course.scheduler.online.samples.settings = wishes.settings
-    course.scheduler.online.tracker.cards.exams[:] = course.cards.exams
+    course.scheduler.sit(wishes.settings, course.cards)
     days = []
     recalls = []
     clicks = 0

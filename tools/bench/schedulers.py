@@ -13,12 +13,15 @@ from memaid.learning.held_samples import HeldSamples
 from memaid.learning.online import OnlineScheduler
 from memaid.learning.trainer import Trainer
 from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
+from memaid.scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
 from memaid.scheduler.history.card_state import Day
 from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
 from memaid.scheduler.history.days import DAY_MS
 from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snapshot
 from memaid.scheduler.history.reading import NO_HISTORY, read_history
 from memaid.scheduler.intervals.intervals import Intervals
+from memaid.scheduler.planning.pasts import Pasts
+from memaid.scheduler.planning.situation import Situation
 from memaid.scheduler.settings import Settings
 from memaid.scheduler.simulation.fsrs_tracker import FsrsTracker
 from memaid.scheduler.simulation.simulator import Scheduler
@@ -50,6 +53,34 @@ class MemAid:
 
     def answer(self, cards: Ints, day: Day, button: Ints, given: Ints) -> None:
         self.online.answer(cards, _noon(day), button, given, np.zeros(len(cards)))
+
+    def sit(self, settings: Settings, cards: Cards) -> None:
+        """The buttons follow these cards' exams from now on."""
+        self.online.samples.settings = settings
+        self.online.tracker.cards.exams[:] = cards.exams
+
+    def situation(self, today: int, cards: Cards, *, passed: float, failed: float) -> Situation:
+        """A pass and a lapse take so many seconds, and a new card as long as a lapse."""
+        online = self.online
+        self.learn(today)
+        model = online.trainer.model(online.samples, today)
+        history = online.samples.history()
+        tests = history.answers[history.answers.is_test]
+        recall = tests.passed[tests.id.argsort()[-RECENT_ANSWERS // 2 :]].mean()
+        usual = float(failed - recall * (failed - passed))
+        # The simulator keeps in its tracker what a real card notes of an exam's cut.
+        cards = replace(cards, uncut=online.tracker.as_left.interval)
+        return Situation(
+            model=model,
+            today=today,
+            cards=cards,
+            pasts=Pasts.replayed(cards, history, model, today),
+            history_of=lambda _: history,
+            snapshot=Snapshot(EMPTY_LOG, EMPTY_LOG.id, EMPTY_LOG.id, 0),
+            is_ours=np.ones(len(cards), bool),
+            is_dated_by_hand=np.zeros(len(cards), bool),
+            times=AnswerTimes(passed, failed, failed, usual, is_assumed=False),
+        )
 
 
 class FsrsScheduler:

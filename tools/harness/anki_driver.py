@@ -74,6 +74,7 @@ class Driver:
         self.wait(lambda: self.session, "MemAid").learning.end_batch()  # as after a pause in study
         self.wait(lambda: self.session and self.session.learning.worker.is_idle, "its learning")
         self.settle()
+        self.wait(lambda: not self.session or self.session.day_plan.is_idle, "today's plan")
 
     def js(self, web: Any, code: str) -> Any:
         result: list[Any] = []
