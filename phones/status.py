@@ -12,12 +12,17 @@ from ..learning.logged_samples import LoggedSamples
 from ..scheduler.history.days import DAY_MS, now_ms
 
 _RECENT_MS = 30 * DAY_MS
+_FEWEST_FOR_A_HABIT = 20
 
 
 class AnswersElsewhere(NamedTuple):
     with_script: int
     without: int
-    are_most: bool = False  # of all the cards answered
+    cards: int  # in all, with those answered on a desktop that has MemAid
+
+    @property
+    def are_most(self) -> bool:
+        return self.with_script + self.without > max(self.cards / 2, _FEWEST_FOR_A_HABIT)
 
 
 def answers_elsewhere(col: Collection, samples: LoggedSamples, *, since: int) -> AnswersElsewhere:
@@ -30,6 +35,4 @@ def answers_elsewhere(col: Collection, samples: LoggedSamples, *, since: int) ->
     cards = answers.card[(answers.given > 0) & (answers.seconds > 0)].tolist()
     unmarked = in_review(col, dated_elsewhere(col, cards))
     with_script = len(dated_by_script(col, answers.card.tolist()))
-    return AnswersElsewhere(
-        with_script, len(unmarked), 2 * (with_script + len(unmarked)) > len(cards)
-    )
+    return AnswersElsewhere(with_script, len(unmarked), len(cards))

@@ -73,6 +73,8 @@ def answer(preview: Preview) -> list[Block]:
     moves = "No card needs to move."
     if count := len(proposal.moving):
         moves = f"Apply moves {counted(count, 'card')}{directions(proposal)}."
+    if preview.wishes.settings.skip_steps > preview.situation.model.settings.skip_steps:
+        moves += " From Apply on, Good skips the steps that a card does not need."
     return [*_whether_it_fits(preview), *_exams(preview), paragraph(moves)]
 
 
@@ -135,12 +137,13 @@ def _new_cards(preview: Preview) -> str:
     if not preview.situation.is_unseen.any():
         return ""
     coming = slice(1, 7 * WEEKS_AHEAD)
-    today = len(preview.situation.started_today) + int(plan.new_cards[0])
+    today = int(plan.new_cards[0])
     later = plan.new_cards[coming].sum() / max(np.count_nonzero(plan.capacity[coming]), 1)
     weeks = f"the next {WEEKS_AHEAD} weeks"
     if not (today or later):
         return f" There are no new cards for you in {weeks}."
-    first = counted(today, "new card") if today else "no new cards"
+    noun = "more new card" if len(preview.situation.started_today) else "new card"
+    first = counted(today, noun) if today else f"no {noun}s"
     then = f"about {later:.0f} a day" if later >= 1 else f"{plan.new_cards[coming].sum()} more"
     return f" You get {first} today, and {then} in {weeks}."
 

@@ -39,16 +39,23 @@ def steady_offer(preview: Preview) -> Obstacle | None:
     own = dict(zip(decks.id.tolist(), decks.new_cards.tolist(), strict=True))
     tops = set(decks.id[decks.parent < 0].tolist())
     total = sum(limit for deck, limit in limits.items() if deck in tops)
-    when = "Once you have caught up, your" if plan.caught_up != 0 else "Your"
-    text = f"{when} minutes carry a steady {counted(count, 'new card')} a day"
-    if np.any(plan.starts >= 0):
-        text += f", and the exams need more: {total:,} in all until theirs are started"
-    elif total > count:
-        text += ", but each deck needs a limit of at least one"
+    text = _steady(preview, count, total)
     text += ". A phone follows MemAid's number for the day only if this computer has synced first."
     if not (changes := {deck: it for deck, it in limits.items() if it != own[deck]}):
         return Obstacle(f"{text} Your deck options have that number.")
     return Obstacle(text, f"Put {total:,} in Deck Options", SetLimits("newLimit", changes))
+
+
+def _steady(preview: Preview, count: int, total: int) -> str:
+    plan = preview.plan
+    has_exams = np.any(plan.starts >= 0)
+    if not np.any(preview.situation.is_unseen & (plan.exam_days == 0)):
+        return f"Your exams need a steady {counted(total, 'new card')} a day"
+    when = "Your" if plan.caught_up == 0 else "Once you have caught up, your"
+    text = f"{when} minutes carry a steady {counted(count, 'new card')} a day"
+    if has_exams:
+        return f"{text}, or {total:,} with those of your exams until they are all started"
+    return f"{text}, but each deck needs a limit of at least one" if total > count else text
 
 
 def _unseen_cards(preview: Preview) -> Iterator[Obstacle]:

@@ -25,7 +25,7 @@ from .mends import (
 from .outlook import SMALLEST_BACKLOG
 from .plan import Preview, minutes
 from .plan_limits import review_limits
-from .plan_new_cards import new_card_obstacles
+from .plan_new_cards import new_card_obstacles, steady_offer
 from .steps_offer import steps_offer
 
 
@@ -45,8 +45,21 @@ def obstacles(
         *review_limits(preview),
         *_filtered_decks(preview),
         *(_phones(preview) if has_other_device else ()),
-        *_steps(preview, progress),
     ]
+
+
+def offers(
+    preview: Preview, *, mostly_elsewhere: bool, progress: Progress = no_progress
+) -> list[Obstacle]:
+    """What some people would gain from, though nothing is wrong."""
+    found = []
+    if not preview.wishes.settings.skip_steps and (
+        text := steps_offer(preview.situation, progress)
+    ):
+        found.append(Obstacle(text, "Skip Such Steps", SkipSteps()))
+    if not mostly_elsewhere and (steady := steady_offer(preview)):
+        found.append(steady._replace(text=f"Do you mostly study on a phone? {steady.text}"))
+    return found
 
 
 def too_few_minutes(needed: int | None) -> Obstacle:
@@ -158,13 +171,6 @@ def _moved_in_vain(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
             "Reschedule Them",
             TickReschedule(Scope.of_cards(situation.cards.id[which].tolist())),
         )
-
-
-def _steps(preview: Preview, progress: Progress) -> Iterator[Obstacle]:
-    if not preview.wishes.settings.skip_steps and (
-        text := steps_offer(preview.situation, progress)
-    ):
-        yield Obstacle(text, "Skip Such Steps", SkipSteps())
 
 
 def _phones(preview: Preview) -> Iterator[Obstacle]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..scheduler.planning.retention_choice import RetentionChoice, Year, near_exam
 from ..scheduler.planning.situation import Situation
-from .blocks import Block, chance, note, paragraph, percent, rough, table, verdict
+from .blocks import Block, chance, counted, note, paragraph, percent, rough, table, verdict, warning
 from .plan import in_words, minutes
 
 USE_RETENTION = "retention"
@@ -20,6 +20,15 @@ def retention_choice(situation: Situation, choice: RetentionChoice, allowed: flo
         _table(situation, choice),
         note(_assumptions(situation, choice)),
     ]
+
+
+def change_advised(situation: Situation, choice: RetentionChoice, allowed: float) -> list[Block]:
+    """In one line, for the top of a page that has the table further down."""
+    chosen = choice.recommended
+    if chosen is choice.own:
+        return []
+    text = f"{_lead(situation, choice)} {_reason(situation, choice, allowed)} See the table below."
+    return [warning(text, f"Change to {_name(chosen)}", f"{USE_RETENTION}:{chosen.retention}")]
 
 
 def _name(year: Year) -> str:
@@ -75,15 +84,28 @@ def _reason(situation: Situation, choice: RetentionChoice, allowed: float) -> st
 
 def _bound(choice: RetentionChoice) -> str:
     chosen = choice.recommended
-    if chosen.runs_out:
-        return (
-            "You have no unseen cards left."
-            if not chosen.new_cards
-            else "Your unseen cards run out within the year."
-        )
-    if chosen.has_time_over and chosen.keeps_up:
-        return "Your decks' limits on new cards leave some of your minutes unused."
-    return ""
+    if chosen.runs_out_after == 0:
+        return "You have no unseen cards left."
+    if chosen.runs_out_after:
+        return f"Your unseen cards run out in {_weeks(chosen.runs_out_after)}."
+    if not (chosen.has_time_over and chosen.keeps_up):
+        return ""
+    cause = (
+        "The cards that you add, or your decks' limits,"
+        if choice.added
+        else "Your decks' limits on new cards"
+    )
+    return f"{cause} leave some of your minutes unused."
+
+
+def _weeks(days: int) -> str:
+    return counted(days, "day") if days < 14 else counted(round(days / 7), "week")
+
+
+def _new_cards(year: Year) -> str:
+    if year.runs_out_after:
+        return f"{rough(year.new_cards)} for {_weeks(year.runs_out_after)}"
+    return rough(year.new_cards) if year.new_cards else "none"
 
 
 def _table(situation: Situation, choice: RetentionChoice) -> Block:
@@ -95,7 +117,7 @@ def _table(situation: Situation, choice: RetentionChoice) -> Block:
         exams = [it.recall for it in year.exams if it.cards]
         return [
             f"{name} ({', '.join(marks)})" if marks else name,
-            rough(year.new_cards),
+            _new_cards(year),
             rough(year.minutes),
             _cards(year.known) if year.keeps_up else "you fall behind",
             *map(chance, exams[:1]),

@@ -21,6 +21,7 @@ from .habit import in_last_study_days, last_study_days, minutes_of
 
 _MOST_ROWS = 30_000  # of the log; for someone who answers more, the period is shorter
 _FEWEST_STEPS = 20
+_MANY = 0.08  # of those steps, failed: twice the usual share
 _LEAST_SHARE = 0.01  # of the time, or of the answers where the log has no times
 
 
@@ -43,10 +44,11 @@ def steps_offer(situation: Situation, progress: Progress = no_progress) -> str |
     if share < _LEAST_SHARE:
         return None
     failed = np.count_nonzero(~steps.passed)
+    doubt = " That is many, so your steps may be worth keeping." * bool(failed > _MANY * len(steps))
     return (
         f"In {last_study_days(day)}, {len(steps):,} learning steps were for cards that you were "
         f"likely to remember anyway. {cost}, and you failed {f'{failed:,}' if failed else 'none'} "
-        "of them."
+        f"of them.{doubt}"
     )
 
 

@@ -31,12 +31,11 @@ from ...learning.planner import Planner
 from ...learning.profile import Profile
 from ...phones.status import AnswersElsewhere, answers_elsewhere
 from ...report import mends
-from ...report.blocks import Block, fold, note, warning
+from ...report.blocks import Block, note, warning
 from ...report.mends import Obstacle
 from ...report.plan import Preview, answer, details
-from ...report.plan_new_cards import steady_offer
-from ...report.plan_warnings import obstacles, too_few_minutes
-from ...report.retention_choice import USE_RETENTION, retention_choice
+from ...report.plan_warnings import obstacles, offers, too_few_minutes
+from ...report.retention_choice import USE_RETENTION, change_advised, retention_choice
 from ...scheduler.errors import InputError, Progress
 from ...scheduler.model import Model
 from ...scheduler.planning.plan import as_things_stand, minutes_needed, plan
@@ -65,8 +64,9 @@ class _Shown(NamedTuple):
     answer: list[Block]
     obstacles: list[Obstacle]
     details: list[Block]
-    steady: Obstacle | None  # for those who study on a phone, where no obstacle has it
-    choice: list[Block]  # of a retention
+    offers: list[Obstacle]
+    advice: list[Block]  # of another retention
+    choice: list[Block]  # the retentions side by side
 
 
 def open_plan(session: Session, then: Callable[[PlanWindow], object] | None = None) -> None:
@@ -175,8 +175,8 @@ class PlanWindow(QDialog):
                 mostly_elsewhere=elsewhere.are_most,
                 progress=progress,
             )
-            steady = None if elsewhere.are_most else steady_offer(it)
-            return _Shown(it, answer(it), in_the_way, details(it), steady, [])
+            offered = offers(it, mostly_elsewhere=elsewhere.are_most, progress=progress)
+            return _Shown(it, answer(it), in_the_way, details(it), offered, [], [])
 
         self._pane.work_out(preview, self._show)
 
@@ -228,12 +228,16 @@ class PlanWindow(QDialog):
             self._get_ready_to_reschedule(preview)
             return
 
-        def compare(_profile: Profile, _model: Model, progress: Progress) -> list[Block]:
-            choice = RetentionChoice.of(preview.situation, preview.wishes, progress)
-            return retention_choice(preview.situation, choice, allowed)
+        def compare(_profile: Profile, _model: Model, progress: Progress) -> _Shown:
+            situation = preview.situation
+            choice = RetentionChoice.of(situation, preview.wishes, progress)
+            return shown._replace(
+                advice=change_advised(situation, choice, allowed),
+                choice=retention_choice(situation, choice, allowed),
+            )
 
-        def add(blocks: list[Block]) -> None:
-            self._draw(shown._replace(choice=blocks))
+        def add(compared: _Shown) -> None:
+            self._draw(compared)
             self._get_ready_to_reschedule(preview)
 
         self._pane.work_out(compare, add)
@@ -251,15 +255,13 @@ class PlanWindow(QDialog):
 
     def _draw(self, shown: _Shown) -> None:
         self.shown = shown
-        warnings = [
+        buttons = [
             warning(it.text, it.button, f"mend:{number}")
-            for number, it in enumerate(shown.obstacles)
+            for number, it in enumerate(shown.obstacles + shown.offers)
         ]
-        blocks = [*shown.answer, *warnings, *shown.details, *shown.choice]
-        if steady := shown.steady:
-            offer = warning(steady.text, steady.button, "steady")
-            blocks.append(fold("If you mostly study on a phone", offer))
-        self.web.show_blocks("", blocks)
+        count = len(shown.obstacles)
+        top = [*shown.answer, *buttons[:count], *shown.advice]
+        self.web.show_blocks("", [*top, *shown.details, *shown.choice, *buttons[count:]])
 
     def _on_command(self, command: str) -> None:
         verb, _, subject = command.partition(":")
@@ -267,10 +269,8 @@ class PlanWindow(QDialog):
             self.reject()
         elif not (shown := self.shown):
             return
-        elif verb == "mend" and int(subject) < len(shown.obstacles):
-            self._mend(shown.obstacles[int(subject)].mend)
-        elif verb == "steady" and shown.steady:
-            self._mend(shown.steady.mend)
+        elif verb == "mend" and int(subject) < len(listed := shown.obstacles + shown.offers):
+            self._mend(listed[int(subject)].mend)
         elif verb == USE_RETENTION:
             self._outdate()
             use_retention(self._session, self, float(subject), self._replan_if_open)

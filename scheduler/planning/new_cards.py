@@ -1,4 +1,8 @@
-"""The new cards that no exam needs. They get the time that is left, up to the decks' limits."""
+"""The new cards that no exam needs. They get the time that is left, up to the decks' limits.
+
+The numbers here were chosen by tries in a simulated year, for the most cards known with at most
+one day in ten left unfinished.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..table import Floats, Ints
+from ..table import Bools, Floats, Ints
 from .capacity import Capacity
 from .filling import LEEWAY, Filled
 from .repeats import DAYS, SECONDS
@@ -16,13 +20,14 @@ from .situation import Situation
 from .supply import Supply
 
 _LOOKING_AHEAD = 21  # days, in which a new card brings most of its reviews
-# Of today's number, what each of those days must have room for too. With more, minutes go unused.
+# Of today's number, the share that each of those days must have room for too.
 _KEPT_UP = float(os.environ.get("KEPT", 0.2))
 # A day's new cards cost at most so many days' minutes in their first year. Someone with few
 # reviews would otherwise start so many that the next months had no room for any.
 _MOST_BORROWED = float(os.environ.get("K", 1.95))
-_FILL = float(os.environ.get("FILL", 0.035))
-_TINY = 1e-6
+_OVER_TODAY = float(os.environ.get("FILL", 0.035))  # of the minutes, since other days fall short
+_FUZZ_FROM = 3  # days; a shorter interval cannot step aside from a full day
+_MOST_FUZZ = 3  # days
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
@@ -40,29 +45,27 @@ def other_new_cards(
     situation: Situation, capacity: Capacity, filled: Filled, supply: Supply
 ) -> NewCards:
     days = len(filled.behind)
-    open_days = np.flatnonzero(capacity.share[:days] > 0)
-    done_on = np.append(open_days, days)[open_days.searchsorted(np.arange(days + DAYS))]
     each = situation.repeats().of_new_card(situation.times)
     counts = np.zeros(days, np.int64)
-    work = np.zeros((2, days + 1))
+    work = np.zeros((2, days))
     total = 0
-    for day in open_days.tolist():
-        # A review that falls on a day off comes after it.
-        one = np.array([np.bincount(done_on[day : day + DAYS], it, days + 1) for it in each])
+    for day in np.flatnonzero(capacity.share[:days] > 0).tolist():
         count = int(min(supply.most[day], supply.most_so_far[day] - total))
-        if count > 0 and capacity.is_limited:
-            ahead = slice(day, min(day + _LOOKING_AHEAD, days))
-            left = capacity.seconds[ahead] - filled.work[SECONDS, ahead] - work[SECONDS, ahead]
+        is_behind = filled.behind[day] > capacity.a_day / 2
+        if not supply.fixed[day] and (is_behind or count <= 0):
+            continue
+        left = capacity.seconds[day:days] - filled.work[SECONDS, day:] - work[SECONDS, day:]
+        one = _on_days_with_room(each, left, capacity, day)
+        if capacity.is_limited:
             # Today's number is worked out as if none had been started, so that it holds all day.
             started = 0 if day else supply.started_today
-            left += started * one[SECONDS, ahead]
-            fitting = _fitting(left, one[SECONDS, ahead], each[SECONDS], capacity, day)
-            is_behind = filled.behind[day] > capacity.a_day / 2
+            left += started * one[SECONDS]
+            fitting = _fitting(left, one[SECONDS], each[SECONDS], capacity, day)
             count = 0 if is_behind else min(count, fitting - started)
         counts[day] = max(count, supply.fixed[day])
         total += counts[day]
-        work += counts[day] * one
-    return NewCards(counts, work[:, :days])
+        work[:, day:] += counts[day] * one
+    return NewCards(counts, work)
 
 
 def steady_number(
@@ -73,30 +76,48 @@ def steady_number(
     The rest is as in `Plan`. The weeks of catching up are left out.
     """
     first = max(caught_up or 0, 1)
-    weeks = (len(minutes) - first) // 7
-    if caught_up is None or not weeks:
+    length = (len(minutes) - first) // 7 * 7
+    days = slice(first, first + length)
+    if caught_up is None or not minutes[days].any():
         return 0
-    days = slice(first, first + 7 * weeks)
     each = situation.repeats().of_new_card(situation.times)[SECONDS] / 60
-    for_one = np.convolve(minutes[days] > 0, each)[: 7 * weeks].reshape(-1, 7).sum(axis=1)
-    spare = (minutes - needed)[days].reshape(-1, 7).sum(axis=1)
-    is_open = minutes[days].reshape(-1, 7).any(axis=1)
-    return (
-        int(max((spare[is_open] / for_one[is_open]).min(initial=math.inf), 0))
-        if is_open.any()
-        else 0
-    )
+    by_day = minutes[days], needed[days], np.convolve(minutes[days] > 0, each)[:length]
+    given, taken, for_one = (it.reshape(-1, 7).sum(axis=1) for it in by_day)
+    return max(int(((given - taken)[given > 0] / for_one[given > 0]).min()), 0)
+
+
+def _on_days_with_room(each: Floats, left: Floats, capacity: Capacity, day: int) -> Floats:
+    """The work of a card started on that day. The buttons avoid days off, and full days."""
+    offsets = np.arange(min(DAYS, len(left)))
+    is_open = capacity.share[day : day + len(left)] > 0
+    done_on = _next_of(is_open, offsets)
+    if capacity.is_limited:
+        roomy = _next_of(is_open & (left > LEEWAY * capacity.a_day), offsets)
+        done_on = np.where(
+            (offsets >= _FUZZ_FROM) & (roomy <= done_on + _MOST_FUZZ), roomy, done_on
+        )
+    work = [np.bincount(done_on, it[: len(offsets)], len(left) + 1)[:-1] for it in each]
+    return np.array(work)
+
+
+def _next_of(flags: Bools, days: Ints) -> Ints:
+    """For each day, the first from then on that is flagged, or else the one after the last."""
+    flagged = np.append(np.flatnonzero(flags), len(flags))
+    following: Ints = flagged[flagged.searchsorted(days)]
+    return following
 
 
 def _fitting(left: Floats, one: Floats, year: Floats, capacity: Capacity, day: int) -> int:
-    """The seconds `left` and those that `one` card takes are for that day and the next ones."""
-    leeway = LEEWAY * capacity.a_day
+    """The seconds `left` and those that `one` card takes run from that day on."""
+    left = left[:_LOOKING_AHEAD]
+    one = one[:_LOOKING_AHEAD]
     later_days = capacity.share[day : day + len(left)] > 0
     later_days[0] = False
     kept_up = one + _KEPT_UP * np.convolve(later_days, year[: len(left)])[: len(left)]
-    over_the_weeks = np.maximum(left, 0).cumsum() / kept_up.cumsum()
-    on_each_day = (np.maximum(left + leeway, 0) + _TINY) / (one + _TINY**2)
-    carried = np.minimum(over_the_weeks, on_each_day)[1:].min(initial=math.inf)
-    carried = min(carried, _MOST_BORROWED * capacity.a_day / year.sum())
-    today = (left[0] + _FILL * capacity.a_day) / one[0]
+    over_the_weeks = (np.maximum(left, 0).cumsum() / kept_up.cumsum())[1:]
+    comes = np.flatnonzero(one)[1:]
+    on_each_day = np.maximum(left[comes] + LEEWAY * capacity.a_day, 0) / one[comes]
+    over_the_year = _MOST_BORROWED * capacity.a_day / year.sum()
+    carried = np.append(over_the_weeks, on_each_day).min(initial=over_the_year)
+    today = (left[0] + _OVER_TODAY * capacity.a_day) / one[0]
     return int(min(carried + luck_on(capacity.today + day), today + 0.5))

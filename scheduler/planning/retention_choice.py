@@ -31,11 +31,11 @@ _MOSTLY_USED = 0.8  # of the minutes
 @dataclass(frozen=True)
 class Year:
     retention: float | None  # None is for the decks' own, where they differ or there is none
-    new_cards: float  # on a mean day of study
-    minutes: float  # likewise
+    new_cards: float  # on a mean day of study, for as long as they last
+    minutes: float  # on a mean day of study
     known: float  # cards that would be recalled at its end
     keeps_up: bool
-    runs_out: bool  # of unseen cards
+    runs_out_after: int | None  # days, if the unseen cards do not last the year
     has_time_over: bool
     exams: list[ExamOutlook]
 
@@ -117,16 +117,17 @@ def _year(
     situation: Situation, wishes: Wishes, retention: float | None, progress: Progress
 ) -> Year:
     made = plan(situation, wishes, progress)
-    study_days = max(np.count_nonzero(made.capacity[1:YEAR]) + 1, 1)
+    is_study_day = np.append(True, made.capacity[1:YEAR] > 0)
     started = made.new_cards[:YEAR]
-    supply = situation.is_unseen.sum() + np.sum(wishes.added) * (YEAR - _LATELY)
+    runs_out = started.sum() >= situation.is_unseen.sum() and not np.any(wishes.added)
+    lasting = int(np.flatnonzero(started).max(initial=-1)) + 1 if runs_out else YEAR
     return Year(
         retention=retention,
-        new_cards=float(started.sum() / study_days),
-        minutes=float(made.minutes[:YEAR].sum() / study_days),
+        new_cards=float(started.sum() / max(is_study_day[:lasting].sum(), 1)),
+        minutes=float(made.minutes[:YEAR].sum() / is_study_day.sum()),
         known=_known(situation, made),
         keeps_up=made.caught_up is not None,
-        runs_out=bool(started.sum() >= supply),
+        runs_out_after=lasting if runs_out else None,
         has_time_over=bool(made.minutes[:YEAR].sum() < _MOSTLY_USED * made.capacity[:YEAR].sum()),
         exams=made.exams,
     )

@@ -46,6 +46,10 @@ def tag(col, cards, name):
     col.tags.bulk_add([col.get_card(card).nid for card in cards], name)
 
 
+def offered(anki, deck):
+    return anki.col.sched.deck_due_tree(anki.col.decks.id(deck)).new_count
+
+
 def changed(anki):
     anki.mw.reset()
     anki.learnt()
@@ -196,6 +200,7 @@ def buttons_mend_what_is_in_the_way(anki, kidney):
     col = anki.col
     col.sched.suspend_cards(kidney[:3])
     set_options(col, "Unseen", new={"perDay": 2})
+    add_new(col, "Unseen")
     tag(col, [add_new(col, "Unseen") for _ in range(60)], "kidney")
     for _ in range(30):
         add_review(col, "Late", elapsed=200)
@@ -212,19 +217,22 @@ def buttons_mend_what_is_in_the_way(anki, kidney):
 
     mend("Unsuspend", "Kidney has 3 suspended cards")
     assert not col.find_cards("is:suspended")
-    mend("Raise", "at most 2 new cards a day in Unseen")
-    assert 2 < col.sched.deck_due_tree(col.decks.id("Unseen")).new_count < 10
+    mend("Put Them First", "Anki would show other new cards before")
+    assert col.get_card(col.find_cards("deck:Unseen", order="c.due")[0]).note().tags == ["kidney"]
     window.controls.minutes.setValue(1)
     mend("Empty", "in the filtered deck Cram")
     assert not col.decks.cids(cram)
     text = anki.previewed(window, "It does not fit in 1 minute a day")
-    mend("Use ", "It would fit in about")
+    mend(re.search(r"Use \d+ Minutes", text)[0], "It would fit in about")
     needed = window.controls.minutes.value()
     assert f"Use {needed} Minutes" in text
     anki.previewed(window, f"It fits in {needed} minutes a day")
     mend("Schedule on Phones Too", "Answers on a phone")
     confirm(anki, window)
     assert (anki.session.settings.minutes_per_day, anki.session.settings.phones) == (needed, True)
+    line(anki, r"Today .* That includes \d+ new cards\. Kidney .* on track\. .*")
+    assert offered(anki, "Unseen") > 2  # above the deck's limit, for the exam
+    assert col.undo_status().undo == "MemAid Plan"
 
 
 def reschedule_is_suggested(anki):
@@ -348,6 +356,62 @@ def hand_back(anki):
     confirm(anki, window)
     assert all_cards(anki.col) != before[0]
     undo(anki, "MemAid Hand Back")
+
+
+def a_retention_in_one_click(anki):
+    def in_preset():
+        return round(anki.col.decks.all_config()[0]["desiredRetention"], 2)
+
+    anki.col.set_config("fsrs", True)
+    cards = all_cards(anki.col)
+    window = plan(anki)
+    anki.previewed(window, "Cards known in a year")
+    anki.press(window.web, "Use 85%")
+    anki.wait(lambda: "85% (yours" in anki.previewed(window), "the table to follow")
+    window.reject()
+    assert (in_preset(), anki.session.settings.desired_retention) == (0.85, 0.85)
+    assert all_cards(anki.col) == cards
+    undo(anki, "MemAid Desired Retention")
+    assert (in_preset(), anki.session.settings.desired_retention) == (0.9, 0.9)
+
+
+def new_cards_follow_the_day(anki):
+    col = anki.col
+    for _ in range(60):
+        add_new(col, "Unseen")
+    change_settings(anki, minutes_per_day=5)
+    line(anki, r"Today .* That includes \d new cards\. Open Plan")
+    count = offered(anki, "Unseen")
+    assert f"includes {count} new cards" in said(anki)
+    assert f"\n{count}\n" in anki.js(anki.mw.web, "document.body.innerText").replace("\t", "\n")
+    anki.study("Unseen")
+    for _ in range(count):
+        anki.show_answer()
+        anki.answer(4)
+    anki.mw.moveToState("deckBrowser")
+    anki.learnt()
+    assert offered(anki, "Unseen") == 0  # though it took far less time than planned
+    undo(anki, "Answer Card")
+    assert offered(anki, "Unseen") >= 1
+    assert col.undo_status().redo == "Answer Card"
+
+    anki.study("Unseen")
+    col.crt -= 86_400  # the next day begins during study
+    anki.show_answer()
+    anki.answer(1)
+    anki.wait(lambda: anki.module("collection.todays_limits").has_our_limits(col), "the new day")
+    anki.mw.moveToState("deckBrowser")
+    change_settings(anki, enabled=False)
+    anki.focus()
+    anki.wait(lambda: offered(anki, "Unseen") > 15, "the deck's own limit")
+
+
+def minutes_set_the_new_cards(anki):
+    anki.learnt()
+    change_settings(anki, minutes_per_day=5)
+    a_retention_in_one_click(anki)
+    new_cards_follow_the_day(anki)
+    assert anki.messages() == []
 
 
 def a_month_off(anki, minutes):

@@ -219,7 +219,7 @@ def report(anki, words, charts):
     assert window.scope.currentText() == ""
     if charts > 1:
         anki.js(window.web, "document.querySelector('#cost button').click()")
-        assert finished_text(anki, window).count("Cancelled") == 2  # the advice needs the forecast
+        assert finished_text(anki, window).count("Cancelled") == 1
     assert anki.messages() == []
 
 

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 import in_anki_phones as scenarios
 import pytest
-from systems import FAKETIME, needs_libfaketime
+from systems import needs_libfaketime
 
 from memaid.cli import offline_anki
 from memaid.scheduler.history.days import now_ms
 
+from harness.clock import later_clock
 from harness.real_anki import RealAnki
 from harness.sync_server import running_server
 
@@ -21,12 +22,7 @@ def test_a_phone_schedules_for_days_and_nothing_is_lost(demo_anki, tmp_path):
 
     @contextmanager
     def days_later(days):
-        clock = {"LD_PRELOAD": str(FAKETIME), "FAKETIME": f"+{days}d"} if days else {}
-        clock |= {"FAKETIME_DONT_FAKE_MONOTONIC": "1", "NO_FAKE_STAT": "1"}
-        clock |= {"FAKETIME_FORCE_MONOTONIC_FIX": "0", "FAKETIME_CACHE_DURATION": "3600"}
-        # Or numpy sets it while libfaketime reads the environment on another thread, and crashes.
-        clock["OPENBLAS_MAIN_FREE"] = "1"
-        desktop.variables = phone.variables = clock
+        desktop.variables = phone.variables = clock = later_clock(days)
         with running_server(tmp_path / "server", clock) as url:
             yield url
 

@@ -16,6 +16,10 @@ def test_a_student_plans_for_exams(anki):
     anki.run(plan.a_term)
 
 
+def test_minutes_set_the_new_cards_and_a_click_the_retention(anki):
+    anki.run(plan.minutes_set_the_new_cards)
+
+
 def test_a_month_off_gets_the_commands_plan_and_can_be_handed_back(demo_anki, tmp_path, capsys):
     with closing(Collection(str(demo_anki.collection))) as col:
         let_days_pass(col, 30)

@@ -201,7 +201,7 @@ def test_a_phones_answer_counts_as_memaids_own_and_survives_a_move(col):
 
     answer_without_memaid(col, card.id, 3, as_on_phone)
     profile = profile_for(col, strict)
-    assert answers_elsewhere(col, profile.follower.samples, since=0) == (1, 0)
+    assert answers_elsewhere(col, profile.follower.samples, since=0) == (1, 0, 1)
     assert decision(col, card.id, strict).notes[0].earlier_pace == shown.data[GOOD]["memP"][1] < 100
     assert not len(propose(col, strict, EVERYTHING).moving)
     assert apply_plan(col, Settings(desired_retention=0.7), EVERYTHING)

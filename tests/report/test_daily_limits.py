@@ -23,7 +23,7 @@ def ahead(source, *, days, new_cards_a_day=0, most_cards=2000):
         today=model.today(),
         retentions=[0.8, 0.9],
         new_cards_a_day=new_cards_a_day,
-        limits=source.limits,
+        limits=source.situation.decks,
         days=days,
         most_cards=most_cards,
     ).studied

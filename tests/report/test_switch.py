@@ -32,7 +32,7 @@ def played(source, days=40):
         today=model.today(),
         days=days,
         new_cards_a_day=0,
-        limits=source.limits,
+        limits=source.situation.decks,
     )
     parameters = dict.fromkeys(source.cards.preset.tolist(), DEFAULT_PARAMETERS)
     return play_both(model.policy, model.predictor, source.history, course, parameters=parameters)

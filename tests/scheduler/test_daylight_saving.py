@@ -9,9 +9,11 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 from anki.collection import Collection
-from systems import FAKETIME, WINDOWS, in_a_new_python, needs_libfaketime
+from systems import WINDOWS, in_a_new_python, needs_libfaketime
 
 from memaid.scheduler.history.days import days_of
+
+from harness.clock import FAKETIME
 
 HOUR, DAY = 3600, 86_400
 YEAR = int(datetime(2025, 1, 1, tzinfo=UTC).timestamp())

@@ -9,14 +9,14 @@ import sys
 import sysconfig
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
+
+from harness.clock import FAKETIME
 
 WINDOWS = sys.platform == "win32"
 COMMAND = shutil.which("memaid", path=sysconfig.get_path("scripts"))
 KILLED = 1 if WINDOWS else -9  # the exit status after Popen.kill
-FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
 # Windows' Western code page has the first letter with an accent, and lacks the others.
 AWKWARD_NAME = "Zoë Łukasz 山田 #1 100%"
 _CALL = """

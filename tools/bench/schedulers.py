@@ -66,7 +66,9 @@ class MemAid:
         model = online.trainer.model(online.samples, today)
         history = online.samples.history()
         tests = history.answers[history.answers.is_test]
-        recall = tests.passed[tests.id.argsort()[-RECENT_ANSWERS // 2 :]].mean()
+        recall = (
+            tests.passed[tests.id.argsort()[-RECENT_ANSWERS // 2 :]].mean() if len(tests) else 1
+        )
         usual = float(failed - recall * (failed - passed))
         # The simulator keeps in its tracker what a real card notes of an exam's cut.
         cards = replace(cards, uncut=online.tracker.as_left.interval)
