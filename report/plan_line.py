@@ -19,6 +19,7 @@ from .plan import in_words, minutes
 
 _MOST_EXAMS_NAMED = 3
 _LONGEST_TITLE = 40
+_ABOUT = 1.1  # times the minutes; a plan itself fills a day only to the nearest card or two
 
 
 class PlanLine(NamedTuple):
@@ -86,6 +87,8 @@ def _today(situation: Situation, standing: Plan, todays: TodaysCards) -> str:
         return "Today is a day off."
     if given is None or not whole:
         text = f"Today takes {minutes(done + left)}" if done or left else "Nothing is due today"
+    elif given < whole <= _ABOUT * given:
+        text = f"Today takes about your {given:g} minutes"
     elif whole > given:
         text = f"Today takes {minutes(whole)}, more than your {given:g}"
     else:

@@ -136,23 +136,27 @@ class DayPlan:
         self._learning.run(work_out, lambda it: self._finish(stamp, settings, it), cancel=cancel)
 
     def _finish(self, stamp: _Stamp, settings: Settings, result: _Result) -> None:
+        """A result that some answers have overtaken still counts, or study could outrun each."""
+
         def write(col: Collection) -> OpChanges:
             nonlocal stamp
-            if stamp != self._stamp():
+            before = self._stamp()
+            if before.today != stamp.today:
                 return OpChanges()
             changes = set_todays_limits(col, result.limits, stamp.today)
-            stamp = self._stamp()
+            if before == stamp:
+                stamp = self._stamp()
             return changes
 
         def done(_changes: OpChanges | None = None) -> None:
             self._asked_at = None
-            if stamp != self._stamp():
-                self.keep_up()
-                return
             self._made_at = stamp
-            self._granted = _Granted(settings, stamp.today, result.new_cards)
-            self.line = result.line
-            self.on_new_line()
+            if stamp == self._stamp():
+                self._granted = _Granted(settings, stamp.today, result.new_cards)
+                self.line = result.line
+                self.on_new_line()
+            elif self._mw.state != "review":
+                self.keep_up()
 
         if result.limits and self._mw.isEnabled() and not self._would_lose_redo():
             self._asked_at = stamp
