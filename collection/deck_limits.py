@@ -41,8 +41,9 @@ def read_decks(col: Collection, settings: Settings) -> Decks:
         new_cards=new_cards,
         reviews=limits("rev", "reviewLimit"),
         gathering=np.array([preset["newGatherPriority"] for preset in presets]),
-        counted_today=np.array([(it["newToday"][0] == today) * it["newToday"][1] for it in stored]),
+        counted_today=_counts(stored, "newToday", today),
         left_today=new_cards,
+        reviews_left=new_cards,
         is_left_to_anki=np.isin(ids, settings.excluded_decks) | (not settings.enabled),
         is_set_by_hand=np.zeros(len(ids), bool),
         current=int(find(ids, np.array([col.decks.get_current_id()]))[0]),
@@ -55,19 +56,27 @@ def read_decks(col: Collection, settings: Settings) -> Decks:
 def _as_of_today(col: Collection, decks: Decks, stored: list[DeckDict]) -> Decks:
     today = col.sched.today
     started = decks.with_subdecks(decks.count(started_today(col).deck))
+    limit, review_limit = (
+        np.array([limit_for_today(deck, today, key) for deck in stored], float)
+        for key in ("newLimitToday", "reviewLimitToday")
+    )
     # Custom Study adds cards by lowering Anki's count. Its only other trace is the last number.
-    added = np.array([deck.get("extendNew", 0) for deck in stored])
-    is_extended = (added > 0) & (decks.counted_today + added <= started)
-    for_today = np.array([limit_for_today(deck, today) for deck in stored], float)
-    has_limit = ~np.isnan(for_today)
-    by_hand = is_extended | has_limit & ~np.array([is_ours(deck) for deck in stored])
-    limits = np.where(by_hand & has_limit, for_today, decks.new_cards).astype(np.int64)
+    has_extended = np.array([deck.get("extendNew", 0) > 0 for deck in stored])
+    is_extended = has_extended & (decks.counted_today < started)
+    by_hand = ~np.isnan(limit) & (is_extended | ~np.array([is_ours(deck) for deck in stored]))
+    new_cards = np.where(by_hand, limit, decks.new_cards).astype(np.int64)
+    reviews = np.where(np.isnan(review_limit), decks.reviews, review_limit).astype(np.int64)
     return replace(
         decks,
-        left_today=np.maximum(limits - decks.counted_today, 0),
+        left_today=np.maximum(new_cards - decks.counted_today, 0),
+        reviews_left=reviews - _counts(stored, "revToday", today) - decks.counted_today,
         is_left_to_anki=decks.and_below(decks.is_left_to_anki),
-        is_set_by_hand=decks.and_below(by_hand),
+        is_set_by_hand=by_hand,
     )
+
+
+def _counts(stored: list[DeckDict], key: str, today: int) -> Ints:
+    return np.array([(deck[key][0] == today) * deck[key][1] for deck in stored])
 
 
 def set_limits(col: Collection, key: Limit, limits: Mapping[int, int]) -> OpChanges:

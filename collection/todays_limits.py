@@ -19,8 +19,8 @@ from .yielding_writes import LIMIT_NOTE, limit_note, prepare_yielding_writes
 _KEY = "newLimitToday"
 
 
-def limit_for_today(deck: DeckDict, today: int) -> int | None:
-    match deck.get(_KEY):
+def limit_for_today(deck: DeckDict, today: int, key: str = _KEY) -> int | None:
+    match deck.get(key):
         case {"limit": int(limit), "today": day} if day == today:
             return limit
     return None

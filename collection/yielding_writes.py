@@ -9,7 +9,8 @@ Until it is sent, a write has a stamp well before the card's old one, so that wh
 wins. It goes out with one just before the old stamp. That still loses to a flag, which keeps the
 stamp, but wins over another desktop's unsent write, which may not have seen the latest answer.
 
-A deck simply keeps its stamp: for decks, a sync lets the one that comes in win a tie.
+A deck simply keeps its stamp: for decks, a sync lets the one that comes in win a tie. The
+collection's own stamp decides whose preferences win, so a new limit adds only a millisecond to it.
 """
 
 import random
@@ -17,6 +18,7 @@ from collections.abc import Sequence
 
 from anki.cards import BackendCard
 from anki.collection import Collection
+from anki.dbproxy import DBProxy
 
 from .private_api import update_stored_cards
 
@@ -24,6 +26,7 @@ FILTERED_DECK = "MemAid Extra"  # Anki adds a + for as long as the name is taken
 EARLIER_FILTERED_DECK = "MemAid Weakest"  # its name in earlier releases, until it is next filled
 LIMIT_NOTE = "memaidLimit"  # a key of a deck
 _UNSENT = "memaid_unsent"
+_LIMIT_WRITTEN = "memaid_limit_written"
 _SIGNAL = 999_999_937  # as a card's steps left, it calls the trigger, and is never stored
 
 
@@ -70,11 +73,28 @@ def prepare_yielding_writes(col: Collection) -> None:
         f" when old.usn = -1 and new.usn != -1 and {sent} is not null"
         f" begin update cards set mod = {sent} where id = new.id; end"
     )
-    col.db.execute(
+    _prepare_for_limits(col.db)
+
+
+def _prepare_for_limits(db: DBProxy) -> None:
+    db.execute(f"create temp table {_LIMIT_WRITTEN} (deck integer)")
+    remember = f"insert into {_LIMIT_WRITTEN} values (new.id)"
+    is_ours = f"new.usn = -1 and {_limit_note_in('new.common')} is not"
+    db.execute(
         "create temp trigger memaid_yielding_limit after update of common on main.decks"
-        f" when {_limit_note_in('new.common')} is not {_limit_note_in('old.common')}"
-        " and new.usn = -1 and new.mtime_secs > old.mtime_secs"
-        " begin update decks set mtime_secs = old.mtime_secs where id = old.id; end"
+        f" when {is_ours} {_limit_note_in('old.common')} begin {remember};"
+        " update decks set mtime_secs = min(mtime_secs, old.mtime_secs) where id = old.id; end"
+    )
+    # A write with no undo step replaces the row, and sets the stamp itself.
+    stored = f"(select {_limit_note_in('common')} from decks where id = new.id)"
+    db.execute(
+        "create temp trigger memaid_replacing_limit before insert on main.decks"
+        f" when {is_ours} {stored} begin {remember}; end"
+    )
+    db.execute(
+        "create temp trigger memaid_yielding_collection after update of mod on main.col"
+        f" when exists (select 1 from {_LIMIT_WRITTEN})"
+        f" begin delete from {_LIMIT_WRITTEN}; update col set mod = old.mod + 1; end"
     )
 
 

@@ -68,6 +68,7 @@ class Hooks:
             (gui_hooks.reviewer_did_show_question, lambda _card: self._during_study()),
             (gui_hooks.state_did_change, self._after_changing_screen),
             (gui_hooks.reviewer_did_answer_card, reviewer.after_storing),
+            (gui_hooks.reviewer_did_answer_card, lambda *_: self._between_cards()),
             (gui_hooks.reviewer_will_show_context_menu, menus.add_to_reviewer),
             (gui_hooks.browser_did_fetch_columns, column.add_column),
             (gui_hooks.browser_did_fetch_row, column.row_filler(lambda: self.session)),
@@ -179,7 +180,7 @@ class Hooks:
     def _after_operation(self, changes: OpChanges, initiator: object | None) -> None:
         if isinstance(initiator, DayPlan):
             return
-        is_news = changes.card or changes.deck or changes.deck_config or changes.note
+        is_news = changes.study_queues and (changes.card or changes.deck or changes.deck_config)
         if is_news and not isinstance(initiator, Reviewer) and (session := self.session):
             session.day_plan.after_news()
         # Undo, redo, Grade Now and imports all end here, and none says which cards it touched.
@@ -197,6 +198,10 @@ class Hooks:
     def _after_undo(self, undone: OpChangesAfterUndo) -> None:
         if session := self.session:
             after_undo(session, undone)
+
+    def _between_cards(self) -> None:
+        if session := self.session:
+            session.day_plan.after_answer()
 
     def _during_study(self) -> None:
         if session := self.session:

@@ -56,7 +56,9 @@ def cost(source: Source, progress: Progress) -> list[Block]:
         note(
             f"It assumes that you study on all but your days off, and {_new_cards(source, outlook)}"
             ". Minutes include learning steps; reviews do not. "
-            "It keeps to your daily limits. Take it as a rough guide: breaks change it."
+            "It keeps to your daily limits. Take it as a rough guide: breaks change it. "
+            "The advice at the top has other figures, since there your minutes and the unseen "
+            "cards that you have set the number of new ones."
         ),
     ]
 

@@ -57,7 +57,7 @@ def in_words(day: int, today: int) -> str:
 
 
 def minutes(count: float) -> str:
-    return "under a minute" if count < 0.5 else counted(round(count), "minute")
+    return "under a minute" if count <= 0.5 else counted(round(count), "minute")
 
 
 def directions(proposal: Proposal) -> str:

@@ -51,6 +51,8 @@ def too_low(preview: Preview, key: Limit, needed: Floats, *, raised: Floats) -> 
         f"Anki shows at most {counted(int(allowed[worst]), noun)} a day in {decks.names[worst]}, "
         f"and the plan needs {needed[worst]:,.0f}."
     )
+    if key == "reviewLimit" and decks.reviews_cap_new_cards and preview.plan.new_cards.any():
+        text += " On a day that reaches the limit, it shows no new cards."
     if len(over) > 1:
         text += f" The limit is also too low in {counted(len(over) - 1, 'other deck')}."
     label = "Raise the Limits" if len(over) > 1 else f"Raise It to {max(new.values()):,}"

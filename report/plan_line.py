@@ -46,7 +46,7 @@ def plan_line(planner: Planner, status: Status, todays: TodaysCards) -> PlanLine
             state = "it has no cards to study"
         elif it.falls_short:
             state = f"{chance(it.recall)}, short of {percent(it.exam.retention)}"
-        elif it.needs_unseen and (is_in_the_way or not has_minutes):
+        elif it.needs_unseen and (is_in_the_way or todays.held_back or not has_minutes):
             state += f" if you start its {counted(it.unseen, 'unseen card')}"
         return f"{title} {when}: {state}."
 
@@ -56,6 +56,9 @@ def plan_line(planner: Planner, status: Status, todays: TodaysCards) -> PlanLine
         short = sum(it.falls_short for it in later)
         state = f"{short} not on track" if short else "on track"
         sentences.append(f"{counted(len(later), 'later exam')}: {state}.")
+    if todays.held_back:
+        held_back = counted(todays.held_back, "new card")
+        sentences.append(f"Anki's limit on reviews holds back {held_back}: see Plan.")
     if is_in_the_way:
         sentences.append("Anki would show other new cards before an exam's: see Plan.")
     if status.too_full:  # today has its own sentence

@@ -40,9 +40,11 @@ def steady_offer(preview: Preview) -> Obstacle | None:
     tops = set(decks.id[decks.parent < 0].tolist())
     total = sum(limit for deck, limit in limits.items() if deck in tops)
     text = _steady(preview, count, total)
-    text += ". A phone follows MemAid's number for the day only if this computer has synced first."
+    text += ". A phone has MemAid's number for the day only if this computer has synced first."
     if not (changes := {deck: it for deck, it in limits.items() if it != own[deck]}):
         return Obstacle(f"{text} Your deck options have that number.")
+    now = sum(own[deck] for deck in limits if deck in tops)
+    text += f" Your decks now allow {now:,}. If you change that, look again in a few weeks."
     return Obstacle(text, f"Put {total:,} in Deck Options", SetLimits("newLimit", changes))
 
 
@@ -52,7 +54,7 @@ def _steady(preview: Preview, count: int, total: int) -> str:
     if not np.any(preview.situation.is_unseen & (plan.exam_days == 0)):
         return f"Your exams need a steady {counted(total, 'new card')} a day"
     when = "Your" if plan.caught_up == 0 else "Once you have caught up, your"
-    text = f"{when} minutes carry a steady {counted(count, 'new card')} a day"
+    text = f"{when} minutes carry a steady {counted(count, 'new card')} a day for two months"
     if has_exams:
         return f"{text}, or {total:,} with those of your exams until they are all started"
     return f"{text}, but each deck needs a limit of at least one" if total > count else text

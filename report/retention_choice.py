@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from ..scheduler.planning.retention_choice import RetentionChoice, Year, near_exam
+from ..scheduler.planning.retention_choice import RETENTIONS, RetentionChoice, Year, near_exam
 from ..scheduler.planning.situation import Situation
 from .blocks import Block, chance, counted, note, paragraph, percent, rough, table, verdict, warning
 from .plan import in_words, minutes
 
 USE_RETENTION = "retention"
+_SAME_TIME = 0.1  # of the minutes
 
 
 def retention_choice(situation: Situation, choice: RetentionChoice, allowed: float) -> list[Block]:
@@ -69,17 +70,19 @@ def _reason(situation: Situation, choice: RetentionChoice, allowed: float) -> st
         )
     known = f"you would know about {_cards(chosen.known)} cards in a year"
     if chosen is own:
-        return f"{time} {known}. No other retention gives clearly more."
+        return f"{time} {known}. No other retention gives clearly more for its time."
     if not own.keeps_up:
         return (
             f"{time} you cannot keep up at {_name(own)}. At {_name(chosen)} you can, and {known}."
         )
-    if chosen.known <= own.known:
+    if own.retention and own.retention < RETENTIONS[0] and chosen.known <= own.known:
         return f"Under 80%, forgotten cards can take up the time that is saved. {time} {known}."
-    text = f"{time} {known}, and not {_cards(own.known)}"
+    text = f"{time} {known}, against {_cards(own.known)} now."
+    if abs(chosen.minutes - own.minutes) > _SAME_TIME * own.minutes:
+        return f"{text} That takes {minutes(chosen.minutes)} a day, against {rough(own.minutes)}."
     if chosen.new_cards > own.new_cards:
-        return f"{text}: fewer reviews leave time for more new cards."
-    return f"{text}: you have the time for more reviews."
+        return f"{text} Fewer reviews leave time for more new cards."
+    return text
 
 
 def _bound(choice: RetentionChoice) -> str:
@@ -140,6 +143,7 @@ def _assumptions(situation: Situation, choice: RetentionChoice) -> str:
     if choice.own.retention is None:
         in_use = situation.cards.retention[situation.is_ours & ~situation.cards.suspended]
         text += f" Yours now range from {percent(in_use.min())} to {percent(in_use.max())}."
+        text += " A button replaces them all, and Edit → Undo brings them back."
     return text
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from aqt.operations import CollectionOp
 
 from ...collection.exam_cards import coming_exams
 from ...collection.review_log import study_day
+from ...collection.study_time import seconds_studied_today
 from ...collection.todays_limits import (
     changed_limits,
     has_our_limits,
@@ -26,6 +28,7 @@ from ..shared.worker import LatestJob
 from .background import BackgroundLearning
 from .settings import ProfileSettings
 
+_LOOKS_AT_THE_CLOCK = (0.5, 0.75, 1)  # shares of the minutes; a slow day gives up new cards then
 _NO_LINE = PlanLine([], needs_mending=False)
 
 
@@ -40,10 +43,12 @@ class _Result(NamedTuple):
     new_cards: int  # for the whole day
 
 
-class _Granted(NamedTuple):
+class _Basis(NamedTuple):
+    """While it holds, the day's new cards can only become fewer."""
+
     settings: Settings
     today: int
-    new_cards: int
+    cards: int  # another add-on can add some without any hook
 
 
 class DayPlan:
@@ -59,9 +64,11 @@ class DayPlan:
         self.on_new_line: Callable[[], object] = lambda: None
         self._made_at: _Stamp | None = None
         self._asked_at: _Stamp | None = None
-        # Answers alone never raise this, or a quick day would end in a trickle of new cards.
-        self._granted: _Granted | None = None
-        self._sets_limits = False
+        # Answers alone never raise the day's new cards, or a quick day would end in a trickle.
+        self._granted: dict[_Basis, int] = {}
+        self._minutes: float | None = None
+        self._progress = (0, 0)  # the day, and the looks at the clock that it has had
+        self._waiting: tuple[dict[int, int | None], int] | None = None  # limits, and their day
 
     @property
     def is_idle(self) -> bool:
@@ -72,32 +79,48 @@ class DayPlan:
         settings = self._settings.read()
         has_exams = any(coming_exams(settings, study_day(self._col)))
         has_plan = settings.enabled and (settings.minutes_per_day is not None or has_exams)
-        self._sets_limits = settings.enabled and settings.minutes_per_day is not None
+        self._minutes = settings.minutes_per_day if settings.enabled else None
         if (stamp := self._stamp()) in (self._made_at, self._asked_at):
             return has_plan
         self.stop()
+        self._waiting = None
         if has_plan:
             self.line = self.line._replace(needs_mending=False)
             self._work_out(stamp)
         else:
-            self._finish(stamp, settings, _Result(_NO_LINE, self._to_take_back(), 0))
+            self._finish(stamp, _Result(_NO_LINE, self._to_take_back(), 0))
         return has_plan
 
+    def after_answer(self) -> None:
+        """Between two cards, limits can change without taking away a card that is on the screen."""
+        if self._waiting:
+            limits, today = self._waiting
+            self._waiting = None
+            if today == self._col.sched.today:
+                set_todays_limits(self._col, limits, today)
+
     def during_study(self) -> None:
-        """For each card. The reviewer needs the time more, unless there are limits to set."""
-        if not self._sets_limits:
+        """For each card. The reviewer needs the time more, unless the limits may have to change."""
+        if self._minutes is None:
             self.stop()
-        elif self.is_idle and not (self._made_at and self._made_at.today == self._col.sched.today):
-            self.keep_up()  # Anki tells of no new day while it shows cards
+            return
+        share = seconds_studied_today(self._col) / (60 * self._minutes)
+        # Anki tells of no new day while it shows cards.
+        progress = self._col.sched.today, bisect(_LOOKS_AT_THE_CLOCK, share)
+        is_new_day = not self._made_at or self._made_at.today != progress[0]
+        if self.is_idle and (is_new_day or (progress[1] and progress != self._progress)):
+            self._progress = progress
+            self.keep_up()
 
     def after_sync(self) -> None:
         """Even in the reviewer, since it may have taken the limits away."""
         self._made_at = None
+        self._waiting = None
         self.after_news()
 
     def after_news(self) -> None:
         """After more than answers on this computer."""
-        self._granted = None
+        self._granted = {}
 
     def take_mend(self) -> bool:
         """Whether it was still on offer, so that a double click mends once."""
@@ -114,6 +137,9 @@ class DayPlan:
     def _stamp(self) -> _Stamp:
         return _Stamp(self._col.mod, self._col.sched.today)
 
+    def _basis(self) -> _Basis:
+        return _Basis(self._settings.read(), self._col.sched.today, self._col.card_count())
+
     def _to_take_back(self) -> dict[int, int | None]:
         return dict.fromkeys(our_limits(self._col)) if has_our_limits(self._col) else {}
 
@@ -121,23 +147,18 @@ class DayPlan:
         self._asked_at = stamp
         cancel = self._job.start()
         progress = self._learning.worker.progress(cancel=cancel, gently=True)
-        granted = self._granted
-        settings = self._settings.read()
-        holds = granted and (granted.settings, granted.today) == (settings, stamp.today)
+        most = self._granted.get(self._basis())
 
         def work_out(profile: Profile, model: Model) -> _Result:
             planner = profile.planner(self._col, model, progress)
             status = Status.of(planner.situation, planner.wishes(model.settings), progress)
-            most = granted.new_cards if granted and holds else None
             todays = TodaysCards.of(planner.situation, status.mended, most=most)
             limits = changed_limits(self._col, todays.limits)
             return _Result(plan_line(planner, status, todays), limits, todays.whole_day)
 
-        self._learning.run(work_out, lambda it: self._finish(stamp, settings, it), cancel=cancel)
+        self._learning.run(work_out, lambda it: self._finish(stamp, it), cancel=cancel)
 
-    def _finish(self, stamp: _Stamp, settings: Settings, result: _Result) -> None:
-        """A result that some answers have overtaken still counts, or study could outrun each."""
-
+    def _finish(self, stamp: _Stamp, result: _Result) -> None:
         def write(col: Collection) -> OpChanges:
             nonlocal stamp
             before = self._stamp()
@@ -152,13 +173,18 @@ class DayPlan:
             self._asked_at = None
             self._made_at = stamp
             if stamp == self._stamp():
-                self._granted = _Granted(settings, stamp.today, result.new_cards)
+                if self._minutes is not None and (basis := self._basis()) not in self._granted:
+                    self._granted = {basis: result.new_cards}
                 self.line = result.line
                 self.on_new_line()
             elif self._mw.state != "review":
                 self.keep_up()
 
-        if result.limits and self._mw.isEnabled() and not self._would_lose_redo():
+        if result.limits and self._mw.state == "review":
+            self._asked_at = None
+            self._made_at = stamp._replace(changed_at=0)  # so that Anki's next page plans again
+            self._waiting = result.limits, stamp.today
+        elif result.limits and self._mw.isEnabled() and not self._would_lose_redo():
             self._asked_at = stamp
             operation = CollectionOp(self._mw, write).success(done)
             operation.failure(self._learning.worker.fail).run_in_background(initiator=self)

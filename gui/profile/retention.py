@@ -25,16 +25,21 @@ def use_retention(
     if fault := session.stored_settings.fault():
         show_message(parent, str(fault))
         return
-    shown = session.settings
 
     def write(col: Collection) -> OpChanges:
+        originals = {}
+        if col.undo_status().undo == _UNDO_NAME:  # someone who tries several can still go back
+            col.undo()
+            session.stored_settings.follow_undo()
+            originals = session.replaced_retentions
+        shown = session.settings
         changes = changes_for(col, shown, retention)
-        session.replaced_retentions = set_in_presets(col, changes.presets)
+        session.replaced_retentions = set_in_presets(col, changes.presets) | originals
         step = col.add_custom_undo_entry(_UNDO_NAME)
         session.stored_settings.save_undoably(replace(shown, desired_retention=retention), shown)
         set_in_decks(col, changes.decks, step)
         made = col.merge_undo_entries(step)
-        made.deck_config = True
+        made.deck_config = made.deck = made.config = True
         return made
 
     def done(_changes: OpChanges) -> None:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 import aqt
 from anki.cards import CardId
 from anki.errors import NotFoundError
-from aqt.qt import QHBoxLayout, QLabel, QSpinBox, QTimer, qconnect
+from aqt.qt import QEvent, QHBoxLayout, QLabel, QSpinBox, QTimer, qconnect
 
 from ...collection.searches import Scope
 from ...learning.changes import Change
@@ -21,6 +22,7 @@ from ...report.retention_choice import USE_RETENTION
 from ...report.source import Source
 from ...scheduler.errors import InputError
 from ...scheduler.model import Model
+from ...scheduler.settings import Settings
 from ..profile.retention import use_retention
 from ..profile.session import Session
 from ..shared.scope_box import ScopeBox
@@ -67,6 +69,16 @@ class ReportWindow(PageWindow):
     def show_scope(self, scope: Scope) -> None:
         self.scope.set_scope(scope)
         self._start()
+
+    def changeEvent(self, event: QEvent | None) -> None:  # noqa: N802
+        """Plan may have changed the minutes or the retention since."""
+        super().changeEvent(event)
+        is_back = event and event.type() == QEvent.Type.ActivationChange and self.isActiveWindow()
+        if is_back and self._source and self._source.model.settings != self._settings_now():
+            self._start()
+
+    def _settings_now(self) -> Settings:
+        return replace(self.session.settings, enabled=True)
 
     def _stop(self) -> None:
         self._typing.stop()

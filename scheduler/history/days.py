@@ -24,6 +24,11 @@ def day_of(epoch_ms: int, rollover_hour: int) -> int:
     return (datetime.fromtimestamp(epoch_ms // 1000) - timedelta(hours=rollover_hour)).toordinal()
 
 
+def midnight_of(day: int) -> int:
+    """In ms."""
+    return int(datetime.fromordinal(day).timestamp() * 1000)
+
+
 def days_of(epoch_ms: Ints, rollover_hour: int) -> Ints:
     """Quick for times in order, where many in a row share a week and so a distance from UTC."""
     if len(epoch_ms) <= _FEW:

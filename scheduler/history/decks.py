@@ -27,7 +27,8 @@ class Decks:
     counted_today: Ints  # new cards, by Anki, which a sync or Custom Study can change
     left_today: Ints  # the new cards that its limit would still let through without MemAid
     is_left_to_anki: Bools
-    is_set_by_hand: Bools  # the person gave it, or a deck above it, a number for today
+    reviews_left: Ints  # today
+    is_set_by_hand: Bools  # the person gave it a number for today
     current: int = -1  # the row of the deck that was last clicked
     reviews_cap_new_cards: bool = False
     limits_start_from_top: bool = False
@@ -45,6 +46,7 @@ class Decks:
             counted_today=np.array([0]),
             left_today=np.array([new_cards]),
             is_left_to_anki=np.array([False]),
+            reviews_left=np.array([HIGHEST_LIMIT]),
             is_set_by_hand=np.array([False]),
         )
 
@@ -56,13 +58,33 @@ class Decks:
             self,
             counted_today=np.zeros(len(self), np.int64),
             left_today=self.new_cards,
+            reviews_left=self.reviews,
             is_set_by_hand=np.zeros(len(self), bool),
         )
 
     @property
     def is_ours_today(self) -> Bools:
-        """Whether MemAid may set its limit."""
-        return ~self.is_left_to_anki & ~self.is_set_by_hand
+        """Whether the minutes decide its new cards."""
+        return ~self.is_left_to_anki & ~self.and_below(self.is_set_by_hand)
+
+    @cached_property
+    def is_above_current(self) -> Bools:
+        above = self.with_subdecks(1 * (np.arange(len(self)) == self.current)) > 0
+        above[self.current] = False
+        return above
+
+    @cached_property
+    def is_passed_over(self) -> Bools:
+        """Whether the person clicks its subdecks, on which its limit on new cards has no hold."""
+        has_subdecks = np.isin(np.arange(len(self)), self.parent)
+        is_bypassed = self.is_above_current | has_subdecks & (self.new_cards == 0)
+        passed_over: Bools = is_bypassed & ~self.is_set_by_hand & (not self.limits_start_from_top)
+        return passed_over
+
+    def new_cards_within(self, own: Floats, limits: Floats) -> Floats:
+        """As `offered`, for new cards, where the person may click subdecks."""
+        binds = ~self.is_passed_over.reshape(-1, *[1] * (limits.ndim - 1))
+        return self.offered(np.minimum(own, limits), np.where(binds, limits, np.inf))
 
     @cached_property
     def levels(self) -> list[Ints]:

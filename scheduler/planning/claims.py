@@ -231,7 +231,9 @@ class Claimants:
         fewest = count * situation.times.new / (_FOR_UNSEEN * self.capacity.a_day)
         if needs.rush_from >= needs.day - FINAL_DAYS:  # with time to spare, the decks' limits count
             decks = situation.decks
-            a_day = decks.offered(decks.count(situation.cards.deck[which]) * count, decks.new_cards)
+            a_day = decks.new_cards_within(
+                decks.count(situation.cards.deck[which]) * count, decks.new_cards
+            )
             fewest = max(fewest, min(count / max(int(a_day), 1), len(days) / 2))
         return min(max(before_rush, math.ceil(fewest), 1), len(days))
 

@@ -6,12 +6,11 @@ A lower retention frees time for new cards, and a higher one keeps more of the o
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from datetime import datetime
 
 import numpy as np
 
 from ..errors import Progress, no_progress, part_of
-from ..history.days import DAY_MS
+from ..history.days import midnight_of
 from ..intervals.rule import RULE
 from ..settings import Exam
 from ..table import Floats
@@ -23,7 +22,10 @@ from .situation import Situation
 
 RETENTIONS = (0.8, 0.85, 0.9, 0.95)  # under 80%, some models of memory never settle
 _EXAM_IS_NEAR = RULE.exam_windows[-1]  # days, in which its cards come back for it anyway
-_WORTHWHILE = 1.02  # times the cards known
+_WORTHWHILE = 1.02  # times the worth
+_PRICE_OF_TIME = (
+    0.04  # as a power: twice the minutes must give 3% more cards, even if they are spare
+)
 _LATELY = 30  # days
 _MOSTLY_USED = 0.8  # of the minutes
 
@@ -38,6 +40,10 @@ class Year:
     runs_out_after: int | None  # days, if the unseen cards do not last the year
     has_time_over: bool
     exams: list[ExamOutlook]
+
+    @property
+    def worth(self) -> float:
+        return float(self.known / max(self.minutes, 1) ** _PRICE_OF_TIME)
 
 
 @dataclass(frozen=True)
@@ -102,8 +108,8 @@ def _best(own: Year, years: list[Year]) -> Year | None:
     years = list(filter(_is_advisable, years))
     if not (fitting := [year for year in years if year.keeps_up]):
         return min(years, key=lambda year: year.retention or 1, default=None)
-    best = max(fitting, key=lambda year: year.known)
-    return own if own in fitting and best.known <= _WORTHWHILE * own.known else best
+    best = max(fitting, key=lambda year: year.worth)
+    return own if own in fitting and best.worth <= _WORTHWHILE * own.worth else best
 
 
 def _costs_an_exam(year: Year, own: Year) -> bool:
@@ -148,6 +154,6 @@ def _added_a_day(situation: Situation) -> Floats:
     """By deck, the cards that were both made and begun lately. An imported deck is mostly older."""
     cards = situation.cards
     begun = cards[situation.is_seen]
-    midnight = 1000 * datetime.fromordinal(situation.today).timestamp()
-    is_recent = (midnight - _LATELY * DAY_MS <= begun.id) & (begun.id < midnight)
+    today = situation.today
+    is_recent = (midnight_of(today - _LATELY) <= begun.id) & (begun.id < midnight_of(today))
     return situation.decks.count(begun.deck[is_recent]) / _LATELY

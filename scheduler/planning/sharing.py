@@ -13,8 +13,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..history.days import midnight_of
 from ..history.decks import BY_DECK, BY_DECK_AT_RANDOM, HIGHEST_LIMIT, Decks
-from ..table import Bools, Floats, Ints, pick
+from ..table import Bools, Floats, Ints
 from .exam_order import ExamOrder
 from .new_cards import luck_on
 from .plan import Plan
@@ -22,7 +23,8 @@ from .situation import Situation
 
 _MOST_WEIGHT = 100  # new cards a day. A higher limit means "no limit", and not a larger share.
 _FEWEST_CHAPTERS = 3
-_NUMBER = re.compile(r"\d")
+_UP_TO_NUMBER = re.compile(r"(\D*)\d")
+_IN_USE_FOR = 30  # days after a deck was made or studied
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class TodaysCards:
     limits: dict[int, int | None]  # by deck id; None where MemAid's must go, and its own apply
     left: int  # the new cards that Anki will still show
     whole_day: int  # as planned, with those already started
+    held_back: int = 0  # by Anki's limits on reviews
 
     @classmethod
     def of(cls, situation: Situation, plan: Plan, *, most: int | None = None) -> TodaysCards:
@@ -47,12 +50,29 @@ class TodaysCards:
         logged = decks.with_subdecks(decks.count(homes[situation.started_today]))
         limit = np.clip(np.minimum(decks.counted_today, logged) + offered, 0, HIGHEST_LIMIT)
         unseen = decks.with_subdecks(decks.count(homes[_may_come_today(situation)]))
-        is_needed = decks.is_ours_today & (np.minimum(decks.left_today, unseen) != offered)
-        # Custom Study adds to the limit that a deck has, so that one stays. Those below it go.
-        is_below = pick(decks.is_set_by_hand, decks.parent)
-        rows = np.flatnonzero(np.where(decks.is_set_by_hand, is_below, unseen > 0))
+        is_needed = ~decks.is_left_to_anki & (np.minimum(decks.left_today, unseen) != offered)
+        rows = np.flatnonzero(~decks.is_set_by_hand & (unseen > 0))
         limits = {int(decks.id[row]): int(limit[row]) if is_needed[row] else None for row in rows}
-        return cls(limits, int(offered[decks.parent < 0].sum()), started + count)
+        shown = _in_all(decks, offered)
+        through = _in_all(decks, np.minimum(offered, _room_under_review_limits(situation)))
+        return cls(limits, through, started + count, held_back=shown - through)
+
+
+def _in_all(decks: Decks, offered: Ints) -> int:
+    """In the decks that the person clicks. No deck shows more than its subdecks let it."""
+    from_below = np.bincount(decks.parent + 1, offered, len(decks) + 1)[1:]
+    beyond_own = np.maximum(from_below - offered, 0) * decks.is_passed_over
+    return int(offered[decks.parent < 0].sum() + beyond_own.sum())
+
+
+def _room_under_review_limits(situation: Situation) -> Ints:
+    decks = situation.decks
+    if not decks.reviews_cap_new_cards:
+        return np.full(len(decks), HIGHEST_LIMIT)
+    cards = situation.cards
+    is_due = situation.is_seen & cards.in_review & (situation.present == 0)
+    room: Ints = decks.reviews_left - decks.with_subdecks(decks.count(cards.deck[is_due]))
+    return room.clip(0)
 
 
 def steady_limits(situation: Situation, plan: Plan, count: int) -> dict[int, int]:
@@ -62,12 +82,16 @@ def steady_limits(situation: Situation, plan: Plan, count: int) -> dict[int, int
     """
     decks = situation.decks
     unseen = decks.count(situation.cards.deck[situation.is_unseen & (plan.exam_days == 0)])
-    is_open = ~decks.and_below(decks.new_cards == 0) & ~decks.is_left_to_anki
+    is_open = (
+        ~decks.and_below((decks.new_cards == 0) & ~decks.is_passed_over) & ~decks.is_left_to_anki
+    )
     room = np.where(is_open, HIGHEST_LIMIT, 0)
     shares = _shared(situation, count, unseen * is_open, room, had=0 * unseen)
     limits = decks.with_subdecks(shares) + np.ceil(exams_a_day(situation, plan)).astype(np.int64)
     has_unseen = decks.with_subdecks(decks.count(situation.cards.deck[situation.is_unseen])) > 0
-    rows = np.flatnonzero(is_open & has_unseen & ~_waits_its_turn(situation, unseen))
+    rows = np.flatnonzero(
+        is_open & (decks.new_cards > 0) & has_unseen & ~_waits_its_turn(situation, unseen)
+    )
     limits = limits.clip(1, HIGHEST_LIMIT)
     return dict(zip(decks.id[rows].tolist(), limits[rows].tolist(), strict=True))
 
@@ -105,15 +129,20 @@ def _offered_today(situation: Situation, plan: Plan, count: int) -> Ints:
     on_the_way = np.maximum(for_exams - reached - had, 0) * (plan.caught_up == 0)
     count -= int(np.sum(plan.starts == 0) + fixed[decks.parent < 0].sum())
     room = np.maximum(decks.left_today - decks.with_subdecks(reached + on_the_way) - fixed, 0)
+    unseen = np.minimum(unseen, room)
+    room[decks.is_passed_over] = HIGHEST_LIMIT
     shares = _shared(situation, count, unseen * is_ours, room, had=had)
 
+    ordinary = np.minimum(np.where(is_ours, shares + on_the_way, all_unseen), decks.left_today)
     ordinary = decks.with_subdecks(
-        np.where(is_ours, shares + on_the_way, all_unseen), decks.left_today
+        ordinary, np.where(decks.is_passed_over, HIGHEST_LIMIT, decks.left_today)
     )
-    is_crowding = order.crowding_decks
-    if decks.limits_start_from_top and decks.current >= 0:
-        above = decks.rows_above(decks.id[[decks.current]]).ravel()
-        is_crowding = is_crowding & ~np.isin(np.arange(len(decks)), above[above != decks.current])
+    ordinary = np.minimum(ordinary, decks.left_today)
+    is_below_theirs = ~is_ours & ~decks.is_left_to_anki & ~decks.is_set_by_hand
+    for level in decks.levels[1:]:  # a number that the person gave a deck holds below it too
+        rows = level[is_below_theirs[level]]
+        ordinary[rows] = np.minimum(ordinary[rows], ordinary[decks.parent[rows]])
+    is_crowding = order.crowding_decks & ~(decks.is_above_current & decks.limits_start_from_top)
     offered: Ints = ordinary + np.where(is_crowding, reached, decks.with_subdecks(reached))
     return offered
 
@@ -125,7 +154,10 @@ def _shared(situation: Situation, count: int, unseen: Ints, room: Ints, *, had: 
     """
     decks = situation.decks
     waits = _waits_its_turn(situation, unseen)
-    weights = _weights(decks, (unseen > 0) & ~waits)
+    takes_part = (unseen > 0) & ~waits
+    if np.any(in_use := takes_part & _is_in_use(situation)):
+        takes_part = in_use
+    weights = _weights(decks, takes_part)
     head_start = (luck_on(situation.today) + weights.cumsum()) % 1
     shares = np.zeros(len(decks), np.int64)
     left = room.tolist()
@@ -152,6 +184,7 @@ def _weights(decks: Decks, takes_part: Bools) -> Floats:
     """They add up to 1. A deck's share goes by its limit, and its subdecks divide that likewise."""
     limits = np.minimum(decks.new_cards, _MOST_WEIGHT).astype(float)
     own = limits * takes_part
+    limits[decks.is_passed_over] = np.inf
     with_subdecks = decks.with_subdecks(own, limits)
     divided = own + np.bincount(decks.parent + 1, with_subdecks, len(decks) + 1)[1:]
     scale = np.full(len(decks), 1 / max(with_subdecks[decks.parent < 0].sum(), 1))
@@ -160,6 +193,17 @@ def _weights(decks: Decks, takes_part: Bools) -> Floats:
         scale[rows] = from_above * with_subdecks[rows] / np.maximum(divided[rows], 1)
     weights: Floats = own * scale
     return weights
+
+
+def _is_in_use(situation: Situation) -> Bools:
+    """A share for a deck that the person never opens would be lost."""
+    decks = situation.decks
+    days = situation.pasts.day[situation.is_seen]
+    is_recent = days > days.max(initial=0) - _IN_USE_FOR
+    is_studied = decks.count(situation.cards.deck[situation.is_seen][is_recent]) > 0
+    is_new = decks.id > midnight_of(situation.today - _IN_USE_FOR)  # an id is a time
+    in_use: Bools = is_studied | is_new | decks.and_below(np.arange(len(decks)) == decks.current)
+    return in_use
 
 
 def _waits_its_turn(situation: Situation, unseen: Ints) -> Bools:
@@ -172,8 +216,8 @@ def _waits_its_turn(situation: Situation, unseen: Ints) -> Bools:
     goes_by_deck = np.isin(decks.gathering, (BY_DECK, BY_DECK_AT_RANDOM))[decks.top]
     chapters = defaultdict(list)
     for row in np.flatnonzero((decks.parent >= 0) & goes_by_deck).tolist():
-        if _NUMBER.search(decks.names[row].rpartition("::")[2]):
-            chapters[decks.parent[row]].append(row)
+        if numbered := _UP_TO_NUMBER.match(decks.names[row].rpartition("::")[2]):
+            chapters[decks.parent[row], numbered[1].casefold()].append(row)
     waits = np.zeros(len(decks), bool)
     for rows in chapters.values():
         if len(rows) >= _FEWEST_CHAPTERS:

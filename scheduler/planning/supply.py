@@ -41,15 +41,17 @@ class Supply:
         so_far = limits.cumsum(axis=1)
 
         def offered_by(some: Bools, unseen: Floats, limits: Ints) -> Floats:
-            return decks.offered(unseen * some[:, None], np.where(some[:, None], limits, np.inf))
+            return decks.new_cards_within(
+                unseen * some[:, None], np.where(some[:, None], limits, np.inf)
+            )
 
         fixed = np.zeros(len(days))
         if decks.is_left_to_anki.any():
             fixed = np.diff(offered_by(decks.is_left_to_anki, unseen, so_far), prepend=0)
         fixed[:1] = offered_by(~decks.is_ours_today, unseen[:, :1], limits[:, :1])
         return cls(
-            most=decks.offered(unseen, limits),
-            most_so_far=decks.offered(unseen, so_far),
+            most=decks.new_cards_within(unseen, limits),
+            most_so_far=decks.new_cards_within(unseen, so_far),
             fixed=fixed,
             started_today=int(np.sum(~for_exams[situation.started_today])),
         )

@@ -366,6 +366,8 @@ def a_retention_in_one_click(anki):
     cards = all_cards(anki.col)
     window = plan(anki)
     anki.previewed(window, "Cards known in a year")
+    anki.press(window.web, "Use 80%")
+    anki.wait(lambda: "80% (yours" in anki.previewed(window), "the table to follow")
     anki.press(window.web, "Use 85%")
     anki.wait(lambda: "85% (yours" in anki.previewed(window), "the table to follow")
     window.reject()
@@ -396,10 +398,26 @@ def new_cards_follow_the_day(anki):
     assert col.undo_status().redo == "Answer Card"
 
     anki.study("Unseen")
+    today = col.sched.today
     col.crt -= 86_400  # the next day begins during study
+    col.db.execute("update revlog set id = id - 86400000")
+    preferences = col.get_preferences()
+    preferences.scheduling.rollover = 5  # which makes Anki look at the date again
+    col.set_preferences(preferences)
+    assert col.sched.today == today + 1
+    for _ in range(2):
+        anki.show_answer()
+        anki.answer(4)
+        anki.learnt()
+    assert anki.module("collection.todays_limits").has_our_limits(col)
+    assert offered(anki, "Unseen") > 0
+    col.db.execute("update revlog set time = 200000")  # and the minutes run out
+    anki.mw.reset()
+    anki.learnt()
     anki.show_answer()
-    anki.answer(1)
-    anki.wait(lambda: anki.module("collection.todays_limits").has_our_limits(col), "the new day")
+    anki.answer(4)
+    assert offered(anki, "Unseen") == 0
+    assert col.undo_status().undo == "Answer Card"
     anki.mw.moveToState("deckBrowser")
     change_settings(anki, enabled=False)
     anki.focus()

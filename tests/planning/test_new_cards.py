@@ -154,13 +154,14 @@ def test_decks_share_by_their_limits_and_take_turns_when_cards_are_few(col):
 
 
 def test_subjects_share_but_numbered_chapters_keep_their_order(col):
-    for name in ("Course::1", "Course::2", "Course::3", "Uni::French", "Uni::Law"):
+    courses = ["Uni::BIO 101", "Uni::CHEM 201", "Uni::LAW 150"]
+    for name in ("Course::1", "Course::2", "Course::3", *courses):
         unseen(col, name, 25)
     keep_limits(col, TEN_MINUTES)
     decks = {
         col.decks.name(col.get_card(it).did) for it in queue(col, "Course") + queue(col, "Uni")
     }
-    assert decks == {"Course::1", "Uni::French", "Uni::Law"}
+    assert decks == {"Course::1", *courses}
     col.decks.select(col.decks.id("Course::3"))
     keep_limits(col, TEN_MINUTES)
     assert queue(col, "Course::3")
@@ -187,6 +188,56 @@ def test_custom_study_still_changes_the_number(col, deck, more):
     col.sched.custom_study(CustomStudyRequest(deck_id=col.decks.id(deck), new_limit_delta=more))
     keep_limits(col, TEN_MINUTES)
     assert len(queue(col, deck)) == count + more
+
+
+def test_a_number_for_a_parent_holds_in_its_subdecks(col):
+    unseen(col, "Top::A", 30)
+    change_deck(col, "Top", newLimitToday={"limit": 3, "today": col.sched.today})
+    keep_limits(col, TEN_MINUTES)
+    assert len(queue(col, "Top::A")) == 3
+
+
+def test_an_old_custom_study_does_not_hand_a_deck_back_to_its_own_limit(col):
+    start(col, unseen(col, "Default", 40)[:5])
+    change_deck(col, "Default", extendNew=5, newToday=[col.sched.today, 0])
+    keep_limits(col, TEN_MINUTES)
+    assert len(queue(col, "Default")) == planned(col) < 15
+
+
+@pytest.mark.parametrize("limit", [0, 20])
+def test_a_parents_limit_has_no_hold_on_someone_who_clicks_its_subdecks(col, limit):
+    for name in "ABC":
+        unseen(col, f"Med::{name}", 25)
+    change_deck(col, "Med", newLimit=limit)
+    col.decks.select(col.decks.id("Med::C"))
+    assert "That includes 60 new cards." in keep_limits(col, with_config(minutes_per_day=200))[0]
+    assert [len(queue(col, name)) for name in ("Med::C", "Med")] == [20, limit]
+
+
+def test_a_deck_that_is_never_opened_gets_only_what_is_over_until_it_is_clicked(col):
+    add_review(col, "Studied", interval=60, elapsed=3)
+    unseen(col, "Studied", 25)
+    col.db.execute("update decks set id = 7 where id = ?", col.decks.id("Abandoned"))
+    col.close()
+    col.reopen()
+    unseen(col, "Abandoned", 25)
+    keep_limits(col, TEN_MINUTES)
+    assert len(queue(col, "Studied")) == planned(col)
+    assert not queue(col, "Abandoned")
+    keep_limits(col, TEN_MINUTES)
+    assert queue(col, "Abandoned")
+
+
+def test_the_line_tells_when_the_limit_on_reviews_holds_back_an_exams_cards(col):
+    set_options(col, "Default", rev={"perDay": 10})
+    for _ in range(8):
+        add_review(col)
+    unseen(col, "Default", 20, "exam")
+    said = " ".join(keep_limits(col, with_exam()).sentences)
+    assert len(queue(col, "Default")) == 2
+    assert "includes 2 new cards." in said
+    assert "on track if you start" in said
+    assert "holds back 18 new cards" in said
 
 
 def test_a_deck_left_to_anki_keeps_its_limit_and_takes_its_time(col):
@@ -317,6 +368,19 @@ def test_it_follows_study_elsewhere_and_erases_no_edit_of_a_deck(col, tmp_path):
             for device in (desktop, phone):
                 deck = device.col.decks.by_name("Deck")
                 assert (deck["desc"], deck["newToday"][1]) == (f"Edit {turn}", 2 * turn)
+        for minutes, has_undo in ((7, False), (3, True)):
+            if has_undo:
+                desktop.col.set_user_flag_for_cards(4, desktop.col.find_cards("")[-1:])
+                time.sleep(0.01)
+            phone.col.set_config("collapseTime", minutes)
+            phone.sync()
+            time.sleep(0.01)
+            before = our_limits(desktop.col)
+            keep_limits(desktop.col, with_config(minutes_per_day=minutes))
+            assert our_limits(desktop.col) != before
+            for device in (desktop, phone):
+                device.sync()
+                assert device.col.get_config("collapseTime") == minutes
         change_deck(desktop.col, "Deck", newToday=[desktop.col.sched.today, 0])  # as a sync can
         assert desktop.col.decks.by_name("Deck")["mod"] > time.time() - 30  # an edit of one's own
         keep_limits(desktop.col, TEN_MINUTES, most=count)

@@ -47,10 +47,10 @@ def test_with_endless_new_cards_it_lowers_but_never_under_80_percent_nor_before_
     assert advice(source_of(demo_col, settings), no_progress)[:4] == blocks
 
 
-def test_once_new_cards_run_out_spare_minutes_go_to_a_higher_retention(demo_col):
+def test_once_new_cards_run_out_a_higher_retention_keeps_more_but_must_be_worth_its_time(demo_col):
     choice, blocks = choose(demo_col, minutes_per_day=20, desired_retention=0.8)
-    assert blocks[0]["text"] == "Raise your desired retention from 80% to 95%."
-    assert "no unseen cards left" in blocks[1]["text"] or "run out in" in blocks[1]["text"]
+    assert choice.recommended.retention < 0.95  # which takes thrice the time for a few cards
+    assert "run out in" in blocks[1]["text"]
     known = [year.known for year in choice.years]
     assert known == sorted(known)
     assert 0.8 < known[0] / demo_col.card_count() < known[-1] / demo_col.card_count() < 1
