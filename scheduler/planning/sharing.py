@@ -24,7 +24,8 @@ from .situation import Situation
 _MOST_WEIGHT = 100  # new cards a day. A higher limit means "no limit", and not a larger share.
 _FEWEST_CHAPTERS = 3
 _UP_TO_NUMBER = re.compile(r"(\D*)\d")
-_IN_USE_FOR = 30  # days after a deck was made or studied
+_IN_USE_FOR = 30  # days after a deck was studied
+_NEW_FOR = 3  # days after it was made
 
 
 @dataclass(frozen=True)
@@ -201,7 +202,7 @@ def _is_in_use(situation: Situation) -> Bools:
     days = situation.pasts.day[situation.is_seen]
     is_recent = days > days.max(initial=0) - _IN_USE_FOR
     is_studied = decks.count(situation.cards.deck[situation.is_seen][is_recent]) > 0
-    is_new = decks.id > midnight_of(situation.today - _IN_USE_FOR)  # an id is a time
+    is_new = decks.id > midnight_of(situation.today - _NEW_FOR)  # an id is a time
     in_use: Bools = is_studied | is_new | decks.and_below(np.arange(len(decks)) == decks.current)
     return in_use
 
