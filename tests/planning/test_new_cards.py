@@ -175,6 +175,7 @@ def test_a_limit_that_the_person_set_for_today_stays_and_takes_its_time(col):
     change_deck(col, "Top", newLimitToday={"limit": 35, "today": col.sched.today})
     keep_limits(col, TEN_MINUTES)
     assert (len(queue(col, "Top")), len(queue(col, "Other"))) == (35, 0)
+    assert planned(col) == 35
     keep_limits(col, with_config())
     assert (len(queue(col, "Top")), len(queue(col, "Other"))) == (35, 20)
 
@@ -275,6 +276,19 @@ def test_an_exams_cards_go_above_the_limit_once_and_other_decks_keep_theirs(col)
     start(col, today)
     keep_limits(col, settings)
     assert not queue(col, "Med")
+
+
+def test_too_few_minutes_go_to_the_cards_that_add_most_on_the_day(col):
+    sound = [add_review(col, interval=40, elapsed=30) for _ in range(40)]
+    weak = [add_review(col, past=((1, 1), (1, 3)), interval=40, elapsed=30) for _ in range(6)]
+    unseen(col, "Default", 2)
+    exam = {"deck": 1, "date": in_days(2), "retention": 0.99}
+    it = planner(col, settings := with_config(minutes_per_day=1, exams=[exam]))
+    made = it.plan(settings)
+    in_time = set(it.situation.cards.id[made.due < it.situation.today + 2].tolist())
+    assert made.exams[0].unseen_left == 0
+    assert set(weak) < in_time
+    assert 0 < len(in_time & set(sound)) < 20
 
 
 def test_an_exams_cards_start_within_the_limit_where_that_is_soon_enough(col):

@@ -8,6 +8,7 @@ from planning import in_days, planner, source_of, with_config
 
 from memaid.collection.presets import preset_of
 from memaid.collection.retention import changes_for, set_in_decks, set_in_presets
+from memaid.collection.searches import Scope
 from memaid.report.advice import advice
 from memaid.report.retention_choice import retention_choice
 from memaid.scheduler.errors import no_progress
@@ -45,6 +46,10 @@ def test_with_endless_new_cards_it_lowers_but_never_under_80_percent_nor_before_
     _, blocks = choose(demo_col, **settings.to_config())
     assert blocks[0]["text"].startswith("Keep your desired retention at 90% until your exam on")
     assert advice(source_of(demo_col, settings), no_progress)[:4] == blocks
+    unseen = demo_col.find_cards("deck:Arithmetic is:new")[:60]
+    later = {"search": Scope.of_cards(unseen).search, "date": in_days(30), "retention": 0.97}
+    choice, _ = choose(demo_col, minutes_per_day=10, exams=[later])
+    assert choice.best.retention == 0.8 < choice.recommended.retention
 
 
 def test_once_new_cards_run_out_a_higher_retention_keeps_more_but_must_be_worth_its_time(demo_col):

@@ -12,7 +12,7 @@ import copy
 import itertools
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date
@@ -193,17 +193,21 @@ def figures(count: int, model: str, seed: int) -> list[Figures]:
     return rows
 
 
+def for_each_model(run: Callable[..., Any], *choices: Sequence[Any]) -> list[Any]:
+    """Side by side, with each combination of the further arguments."""
+    os.environ["TZ"] = "UTC"
+    time.tzset()
+    with ProcessPoolExecutor() as pool:
+        return list(pool.map(run, *zip(*itertools.product(MODELS, *choices), strict=True)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs="+", default=[5, 6, 7])  # tuned on 0-4
     parser.add_argument("--cards", type=int, default=10_000)
     arguments = parser.parse_args()
     seeds = arguments.seeds
-    cases = zip(*itertools.product(MODELS, seeds), strict=True)
-    os.environ["TZ"] = "UTC"
-    time.tzset()
-    with ProcessPoolExecutor() as pool:
-        results = list(pool.map(partial(figures, arguments.cards), *cases))
+    results = for_each_model(partial(figures, arguments.cards), seeds)
     print(
         "| Memory | Case | Minutes | Mends | Fullest day | Promised | Reached "
         "| Time ÷ FSRS (worst seed) |"

@@ -8,11 +8,7 @@ from __future__ import annotations
 
 import argparse
 import copy
-import itertools
 import math
-import os
-import time
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -24,7 +20,7 @@ from memaid.scheduler.planning.plan import Wishes, minutes_needed
 from memaid.scheduler.planning.status import Status
 from memaid.scheduler.settings import Exam, Settings
 
-from bench.plan import MODELS
+from bench.plan import MODELS, for_each_model
 from bench.schedulers import FIRST_DAY
 from bench.timed_study import FIRST, LAST, TimedStudy
 
@@ -129,11 +125,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=30, help="until the exam")
     arguments = parser.parse_args()
     seeds = arguments.seeds
-    cases = zip(*itertools.product(MODELS, seeds), strict=True)
-    os.environ["TZ"] = "UTC"
-    time.tzset()
-    with ProcessPoolExecutor() as pool:
-        results = list(pool.map(partial(figures, arguments.days), *cases))
+    results = for_each_model(partial(figures, arguments.days), seeds)
     print(
         "| Memory | Case | Minutes | Missed | Under FSRS | ÷ FSRS (worst seed) "
         "| ÷ FSRS with paced new cards (worst seed) |"

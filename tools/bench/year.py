@@ -9,9 +9,6 @@ from __future__ import annotations
 
 import argparse
 import itertools
-import os
-import time
-from concurrent.futures import ProcessPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +17,7 @@ from memaid.scheduler.planning.plan import Wishes, plan
 from memaid.scheduler.planning.retention_choice import RetentionChoice
 from memaid.scheduler.settings import Settings
 
-from bench.plan import MODELS
+from bench.plan import MODELS, for_each_model
 from bench.schedulers import FIRST_DAY
 from bench.timed_study import LAST, TimedStudy
 
@@ -74,11 +71,7 @@ def a_year(model: str, seed: int, run: tuple[bool, float]) -> Figures:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=5)
-    cases = itertools.product(MODELS, [parser.parse_args().seed], _RUNS)
-    os.environ["TZ"] = "UTC"
-    time.tzset()
-    with ProcessPoolExecutor() as pool:
-        results = iter(list(pool.map(a_year, *zip(*cases, strict=True))))
+    results = iter(for_each_model(a_year, [parser.parse_args().seed], _RUNS))
     print(
         "| Memory | Plan advises | Known at 80% | ÷ FSRS at 90% | ÷ FSRS at 80% "
         "| At 90%, ÷ FSRS at 90% | Time used | Days behind |"
