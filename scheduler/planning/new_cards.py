@@ -1,13 +1,12 @@
 """The new cards that no exam needs. They get the time that is left, up to the decks' limits.
 
-The numbers here were chosen by tries in a simulated year, for the most cards known with at most
+The numbers here were chosen by tries in a simulated year, for the most cards known with about
 one day in ten left unfinished.
 """
 
 from __future__ import annotations
 
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +20,11 @@ from .supply import Supply
 
 _LOOKING_AHEAD = 21  # days, in which a new card brings most of its reviews
 # Of today's number, the share that each of those days must have room for too.
-_KEPT_UP = float(os.environ.get("KEPT", 0.2))
+_KEPT_UP = 0.1
 # A day's new cards cost at most so many days' minutes in their first year. Someone with few
 # reviews would otherwise start so many that the next months had no room for any.
-_MOST_BORROWED = float(os.environ.get("K", 1.95))
-_OVER_TODAY = float(os.environ.get("FILL", 0.035))  # of the minutes, since other days fall short
+_MOST_BORROWED = 2
+_OVER_TODAY = 0.02  # of the minutes, since some other days fall short of them
 _FUZZ_FROM = 3  # days; a shorter interval cannot step aside from a full day
 _MOST_FUZZ = 3  # days
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
