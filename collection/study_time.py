@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from anki.collection import Collection
 
-from ..scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
+from ..scheduler.history.answer_times import LATELY, RECENT_ANSWERS, AnswerTimes
 from ..scheduler.history.days import DAY_MS
 from ..scheduler.history.log import LEARNING, MANUAL, RESCHEDULED, Snapshot
 from ..scheduler.history.reading import read_history
@@ -22,6 +22,17 @@ _latest_times: dict[tuple[object, ...], AnswerTimes] = {}
 def seconds_studied_today(col: Collection) -> float:
     query = f"select total(time) from revlog where id > ? and type not in ({MANUAL}, {RESCHEDULED})"
     return float(database(col).scalar(query, _start_of_today(col))) / 1000
+
+
+def seconds_lately(col: Collection) -> float | None:
+    """On a mean day of study, before today."""
+    start = _start_of_today(col)
+    seconds: float | None = database(col).scalar(
+        f"select total(time) / 1000 / count(distinct (?1 - id) / {DAY_MS}) from revlog"
+        f" where id > ?2 and id <= ?1 and type not in ({MANUAL}, {RESCHEDULED})",
+        *(start, start - LATELY * DAY_MS),
+    )
+    return seconds or None
 
 
 def notes_answered_today(col: Collection) -> list[int]:

@@ -19,6 +19,7 @@ from ..collection.saved_settings import load_settings
 from ..collection.study_time import (
     answer_times,
     notes_answered_today,
+    seconds_lately,
     seconds_studied_today,
     started_today,
 )
@@ -74,6 +75,7 @@ class OpenCollection:
             started=started_today(col).card,
             times=answer_times(col, model.settings),
             seconds_studied=seconds_studied_today(col),
+            seconds_lately=seconds_lately(col),
             latest_answer=self.samples.latest_id,
         )
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
+from ..scheduler.history.answer_times import LATELY, RECENT_ANSWERS, AnswerTimes
+from ..scheduler.history.answers import Answers
 from ..scheduler.history.cards import Cards
 from ..scheduler.history.decks import Decks
 from ..scheduler.history.log import EMPTY_LOG, Snapshot
@@ -34,6 +35,7 @@ class AsOpened:
     started: Ints
     times: AnswerTimes
     seconds_studied: float
+    seconds_lately: float | None
     latest_answer: int  # in ms
 
 
@@ -64,11 +66,13 @@ def situation_of(
     decks = opened.decks if opened else _only_deck(model.settings.minutes_per_day)
     if opened and opened.today == today:
         times = opened.times
+        lately = opened.seconds_lately
         started = np.append(started, opened.started)
         notes = np.append(notes, opened.answered_notes)
         seconds += opened.seconds_studied
     else:
         times = AnswerTimes.of(recent[recent.day < today])
+        lately = _seconds_lately(recent, today)
         decks = decks.on_a_later_day()
         cards = cards.with_columns(buried=np.zeros(len(cards), bool))
     begun = decks.with_subdecks(decks.count(todays.deck[todays.is_first_sight]))
@@ -84,10 +88,20 @@ def situation_of(
         is_dated_by_hand=by_hand,
         times=times,
         seconds_studied=seconds,
+        seconds_lately=lately,
         has_sibling_today=np.isin(cards.note, notes),
         decks=replace(decks, left_today=np.maximum(decks.left_today - begun, 0)),
         started_today=np.flatnonzero(np.isin(cards.id, started)),
     )
+
+
+def _seconds_lately(recent: Answers, today: int) -> float | None:
+    """`recent` holds the latest answers, and of earlier days only some."""
+    first = today - LATELY
+    if len(recent) >= RECENT_ANSWERS:
+        first = max(first, int(np.sort(recent.day)[-RECENT_ANSWERS]) + 1)
+    lately = recent[(first <= recent.day) & (recent.day < today)]
+    return float(lately.seconds_studied.sum()) / max(len(np.unique(lately.day)), 1) or None
 
 
 def _only_deck(minutes: float | None) -> Decks:

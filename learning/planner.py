@@ -17,6 +17,7 @@ from ..collection.searches import Scope, title_of
 from ..collection.study_time import (
     answer_times,
     notes_answered_today,
+    seconds_lately,
     seconds_studied_today,
     started_today,
 )
@@ -69,6 +70,7 @@ class Planner:
             is_dated_by_hand=is_dated_by_hand(cards, follower.snapshot),
             times=answer_times(col, settings),
             seconds_studied=seconds_studied_today(col),
+            seconds_lately=seconds_lately(col),
             has_sibling_today=np.isin(cards.note, notes_answered_today(col)),
             decks=read_decks(col, settings),
             started_today=np.flatnonzero(np.isin(cards.id, started_today(col).card)),

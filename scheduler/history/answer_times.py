@@ -12,6 +12,7 @@ from ..table import Bools, Floats, latest
 from .answers import Answers
 
 RECENT_ANSWERS = 5000
+LATELY = 14  # days
 _FEWEST_TIMED = 5  # for a mean of the person's own
 
 

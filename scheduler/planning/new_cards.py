@@ -23,8 +23,7 @@ _LOOKING_AHEAD = 21  # days, in which a new card brings most of its reviews
 _KEPT_UP = 0.1
 # A day's new cards cost at most so many days' minutes in their first year. Someone with few
 # reviews would otherwise start so many that the next months had no room for any.
-_MOST_BORROWED = 2
-_OVER_TODAY = 0.02  # of the minutes, since some other days fall short of them
+_MOST_BORROWED = 1.9
 _FUZZ_FROM = 3  # days; a shorter interval cannot step aside from a full day
 _MOST_FUZZ = 3  # days
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
@@ -59,6 +58,7 @@ def other_new_cards(
             # Today's number is worked out as if none had been started, so that it holds all day.
             started = 0 if day else supply.started_today
             left += started * one[SECONDS]
+            left[0] += 0 if day else _made_up(situation, capacity)
             fitting = _fitting(left, one[SECONDS], each[SECONDS], capacity, day)
             count = 0 if is_behind else min(count, fitting - started)
         counts[day] = max(count, supply.fixed[day])
@@ -83,6 +83,14 @@ def steady_number(
     by_day = minutes[days], needed[days], np.convolve(minutes[days] > 0, each)[:length]
     given, taken, for_one = (it.reshape(-1, 7).sum(axis=1) for it in by_day)
     return max(int(((given - taken)[given > 0] / for_one[given > 0]).min()), 0)
+
+
+def _made_up(situation: Situation, capacity: Capacity) -> float:
+    """Seconds by which today leans the other way from recent days, so that their mean fits."""
+    if situation.seconds_lately is None:
+        return 0
+    leeway = LEEWAY * capacity.a_day
+    return min(max(capacity.a_day - situation.seconds_lately, -leeway), leeway)
 
 
 def _on_days_with_room(each: Floats, left: Floats, capacity: Capacity, day: int) -> Floats:
@@ -118,5 +126,4 @@ def _fitting(left: Floats, one: Floats, year: Floats, capacity: Capacity, day: i
     on_each_day = np.maximum(left[comes] + LEEWAY * capacity.a_day, 0) / one[comes]
     over_the_year = _MOST_BORROWED * capacity.a_day / year.sum()
     carried = np.append(over_the_weeks, on_each_day).min(initial=over_the_year)
-    today = (left[0] + _OVER_TODAY * capacity.a_day) / one[0]
-    return int(min(carried + luck_on(capacity.today + day), today + 0.5))
+    return int(min(carried + luck_on(capacity.today + day), left[0] / one[0] + 0.5))

@@ -43,6 +43,7 @@ class Situation:
     is_dated_by_hand: Bools
     times: AnswerTimes
     seconds_studied: float = 0.0  # today
+    seconds_lately: float | None = None  # on a mean day of study, of the `LATELY` before today
     has_sibling_today: Bools | None = None  # a card of its note was answered today
     decks: Decks = NO_LIMITS
     started_today: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # they were new

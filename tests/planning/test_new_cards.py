@@ -104,6 +104,22 @@ def test_there_are_none_while_behind_or_on_a_day_off(col):
     assert not queue(col, "Default")
 
 
+def test_today_makes_up_a_little_for_days_that_ran_over_or_under(col):
+    for _ in range(130):
+        add_review(col, past=None, interval=300)
+    unseen(col, "Default", 30)
+    it = planner(col, settings := with_config(minutes_per_day=25))
+    counts = []
+    for lately in (3000, None, 100):
+        vars(it.situation)["seconds_lately"] = lately
+        counts.append(it.plan(settings).new_cards[0])
+    assert counts == sorted(set(counts))
+    assert counts[2] - counts[0] <= 5
+    for elapsed in (0, 2, 2, 3, 20):
+        add_review(col, past=(), elapsed=elapsed)
+    assert planner(col).situation.seconds_lately == 7.5
+
+
 def test_full_days_ahead_leave_no_room_for_the_reviews_that_they_would_bring(col):
     unseen(col, "Default", 30)
     settings = with_config(minutes_per_day=5, excluded_decks=[col.decks.id("Anki's")])

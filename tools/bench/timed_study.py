@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from memaid.scheduler.grades import AGAIN
+from memaid.scheduler.history.answer_times import LATELY
 from memaid.scheduler.history.cards import Cards
 from memaid.scheduler.intervals.workload import Workload
 from memaid.scheduler.planning.situation import Situation
@@ -33,6 +34,7 @@ class TimedStudy:
     scheduler: Any
     cards: Cards
     seconds: float = 0.0
+    seconds_by_day: dict[int, float] = field(default_factory=dict)
 
     @classmethod
     def begin(
@@ -72,7 +74,8 @@ class TimedStudy:
         due = due[simulator.due[due].argsort(kind="stable")]
         places = np.append(np.arange(len(due)), np.linspace(*new_among, len(new)) * len(due))
         queue = np.append(due, new)[places.argsort(kind="stable")]
-        end = self.seconds + 60 * minutes
+        before = self.seconds
+        end = before + 60 * minutes
         while len(queue) and (left := end - self.seconds) > 0:
             count = int(min(max(left / FAILED, 1), len(queue)))
             done = simulator.answer(queue[:count], day)
@@ -82,10 +85,12 @@ class TimedStudy:
             cards.in_review[done.card] = True
             cards.due[done.card] = simulator.due[done.card]
             cards.delay[done.card] = 0
+        self.seconds_by_day[day] = self.seconds - before
 
     def known(self, day: int) -> float:
         return float(self.student.memory.recall(np.flatnonzero(~self.cards.is_new), day).sum())
 
     def situation(self, day: int) -> Situation:
         made: Situation = self.scheduler.situation(day, self.cards, passed=PASSED, failed=FAILED)
-        return made
+        lately = [it for past, it in self.seconds_by_day.items() if past >= day - LATELY]
+        return replace(made, seconds_lately=float(np.mean(lately)) if lately else None)
