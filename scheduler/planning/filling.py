@@ -67,7 +67,8 @@ class _Filling:
             gains[which.searchsorted(card[claims.rank == rank])]
             for rank, (which, gains) in enumerate(claimants.gains)
         ]
-        self._gains = np.concatenate([np.zeros((0, len(LEADS))), *by_exam])  # for the exams' claims
+        none = np.zeros((0, len(LEADS)), np.float32)
+        self._gains = np.concatenate([none, *by_exam])  # for the exams' claims, which come first
 
         self._by_start = _ByDay(claims.start, days)
         self._by_end = _ByDay(claims.end, days)
@@ -175,26 +176,30 @@ class _Filling:
         if self._capacity.today + day in self._capacity.days_off:
             return urgent[:0]
         self._is_waiting[urgent] = False
-        others = self._in_order(np.flatnonzero(self._is_waiting), day)
+        others = np.flatnonzero(self._is_waiting)
         self._is_waiting[urgent] = True
         # A backlog can be far longer than a day, so only as much of it is looked at as is needed.
         count = 4 * room / self._situation.times.passed + 16
         while True:
             is_all = count >= len(others)
-            asking = np.concatenate([urgent, others if is_all else others[: int(count)]])
+            asking = np.concatenate(
+                [urgent, self._first_of(others, int(min(count, len(others))), day)]
+            )
             served, is_full = self._taken(asking, day, room, reserved, is_all=is_all)
             if is_all or is_full:
                 return served
             count *= 4
 
-    def _in_order(self, waiting: Ints, day: int) -> Ints:
-        """Each exam's claims go by what they would gain on that day."""
-        if (count := int(waiting.searchsorted(len(self._gains)))) > 1:
-            theirs = waiting[:count]
-            claims = self._claims
-            gain = self._gains[theirs, lead_of(self._exam_days - day)[claims.rank[theirs]]]
-            waiting[:count] = theirs[np.lexsort((claims.card[theirs], -gain, claims.rank[theirs]))]
-        return waiting
+    def _first_of(self, waiting: Ints, count: int, day: int) -> Ints:
+        """So many. Each exam's claims go by what they would gain on that day."""
+        ranks = self._claims.rank
+        if count < 1 or self._is_own[waiting[0]]:
+            return waiting[:count]
+        end = min(ranks.searchsorted(ranks[waiting[count - 1]], "right"), len(self._gains))
+        theirs = waiting[: waiting.searchsorted(end)]
+        gain = self._gains[theirs, lead_of(self._exam_days - day)[ranks[theirs]]]
+        in_order = theirs[np.lexsort((-gain, ranks[theirs]))]
+        return np.append(in_order[:count], waiting[len(theirs) : count])
 
     def _taken(
         self, asking: Ints, day: int, room: float, reserved: float, *, is_all: bool

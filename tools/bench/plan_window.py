@@ -91,6 +91,7 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
     times = {"Deck list": watch.results["line: s"]}
     pauses = [watch.results["line: longest pause, ms"]]
     until_advice = []
+    until_retentions = []
 
     def timed(name: str, change: Callable[[], object]) -> None:
         """The slowest of its kind counts."""
@@ -104,6 +105,8 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
         anki.wait(lambda: "Working out" not in str(window.shown.obstacles), name, 300)
         if name != "Opening":
             until_advice.append(time.perf_counter() - began)
+        anki.wait(lambda: "Comparing" not in str(window.shown.choice), name, 300)
+        until_retentions.append(time.perf_counter() - began)
         anki.learnt()
 
     timed("Opening", partial(anki.menu, "Plan"))
@@ -118,6 +121,7 @@ def in_anki(anki: Driver, exams: int) -> dict[str, float]:
     timed("Reschedule", controls.reschedule.click)
     timed("Reschedule", controls.minutes.stepUp)
     times["With advice"] = max(until_advice)
+    times["With retentions"] = max(until_retentions)
     window.reject()
     anki.learnt()
     model = anki.session.learning.profile.model

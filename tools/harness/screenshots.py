@@ -72,7 +72,7 @@ def plan(anki: Driver, folder: str, deck: str) -> None:
     controls.exams.name.setFocus()
     anki.previewed(window, "Cards known in a year")
     anki.screenshot(f"{folder}/plan.png", window)
-    anki.js(window.web, "scrollTo(0, 9999)")
+    anki.js(window.web, "document.querySelectorAll('.verdict')[1].scrollIntoView()")
     anki.screenshot(f"{folder}/plan-retention.png", window)
     window.confirm.click()
     anki.learnt()
