@@ -35,7 +35,8 @@ def test_it_counts_the_steps_after_good_and_not_the_retries(col):
     learn(col, SLIPPED, count=6)
     assert offer(col) == (
         "In your last 2 days of study, 24 learning steps were for cards that you were likely to "
-        "remember anyway. They took 2.0 minutes, 35% of your time, and you failed 6 of them."
+        "remember anyway. They took 2.0 minutes, 35% of your time, and you failed 6 of them. "
+        "That is many, so your steps may be worth keeping."
     )
     assert offer(col, replace(LENIENT, skip_steps=True)) is None
     assert offer(col, replace(LENIENT, desired_retention=0.99)) is None

@@ -25,7 +25,9 @@ from bench.students import FsrsMemory, HabitualStudent
 PASSED = 8.0  # seconds
 FAILED = 24.0  # with its step, and as long for a new card
 # Where a day's new cards stand among its reviews. Anki's default is to mix them.
-FIRST, MIXED, LAST = (-1, -1), (0, 1), (1, 1)
+FIRST = (-1, -1)
+MIXED = (0, 1)
+LAST = (1, 1)
 
 
 @dataclass
