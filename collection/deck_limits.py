@@ -8,11 +8,12 @@ from typing import Literal
 
 import numpy as np
 from anki.collection import Collection, OpChanges
-from anki.decks import DeckDict, DeckId
+from anki.decks import DeckDict
 
 from ..scheduler.history.decks import Decks
 from ..scheduler.settings import Settings
 from ..scheduler.table import Ints, find
+from .presets import set_for_decks
 from .sql import config_value
 from .study_time import started_today
 from .todays_limits import is_ours, limit_for_today
@@ -34,16 +35,17 @@ def read_decks(col: Collection, settings: Settings) -> Decks:
         return np.array([a if b is None else b for a, b in zip(usual, own, strict=True)])
 
     new_cards = limits("new", "newLimit")
+    reviews = limits("rev", "reviewLimit")
     decks = Decks(
         id=ids,
         names=list(rows),
         parent=np.array([rows.get(name.rpartition("::")[0], -1) for name in rows]),
         new_cards=new_cards,
-        reviews=limits("rev", "reviewLimit"),
+        reviews=reviews,
         gathering=np.array([preset["newGatherPriority"] for preset in presets]),
         counted_today=_counts(stored, "newToday", today),
         left_today=new_cards,
-        reviews_left=new_cards,
+        reviews_left=reviews,
         is_left_to_anki=np.isin(ids, settings.excluded_decks) | (not settings.enabled),
         is_set_by_hand=np.zeros(len(ids), bool),
         current=int(find(ids, np.array([col.decks.get_current_id()]))[0]),
@@ -82,8 +84,5 @@ def _counts(stored: list[DeckDict], key: str, today: int) -> Ints:
 def set_limits(col: Collection, key: Limit, limits: Mapping[int, int]) -> OpChanges:
     """As "This deck" in the deck options, which leaves other decks of the preset alone."""
     step = col.add_custom_undo_entry("MemAid Daily Limits")
-    for deck_id, limit in limits.items():
-        if deck := col.decks.get(DeckId(deck_id), default=False):
-            col.decks.update_dict(deck | {key: limit})
-            col.merge_undo_entries(step)  # Anki keeps only 30 steps
+    set_for_decks(col, key, limits, step)
     return col.merge_undo_entries(step)

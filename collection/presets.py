@@ -131,5 +131,15 @@ def with_subdecks(col: Collection, decks: tuple[int, ...]) -> list[int]:
     return [child for deck in existing for child in col.decks.deck_and_child_ids(deck)]
 
 
+def set_for_decks(
+    col: Collection, key: str, values: Mapping[int, int | None], undo_step: int
+) -> None:
+    """By deck id, as "This deck" in the deck options."""
+    for deck_id, value in values.items():
+        if deck := col.decks.get(DeckId(deck_id), default=False):
+            col.decks.update_dict(deck | {key: value})
+            col.merge_undo_entries(undo_step)  # Anki keeps only 30 steps
+
+
 def is_scheduled_by_memaid(col: Collection, home_deck: int, settings: Settings) -> bool:
     return settings.enabled and home_deck not in with_subdecks(col, settings.excluded_decks)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from anki.collection import Collection
-from anki.decks import DeckConfigId, DeckId
+from anki.decks import DeckConfigId
 
 from ..scheduler.settings import Settings
-from .presets import with_subdecks
+from .presets import set_for_decks, with_subdecks
 from .sql import config_value
 
 _KEY = "desiredRetention"
@@ -53,7 +53,4 @@ def set_in_presets(col: Collection, retentions: Mapping[int, float]) -> dict[int
 
 
 def set_in_decks(col: Collection, percents: Mapping[int, int | None], undo_step: int) -> None:
-    for deck_id, percent in percents.items():
-        if deck := col.decks.get(DeckId(deck_id), default=False):
-            col.decks.update_dict(deck | {_KEY: percent})
-            col.merge_undo_entries(undo_step)  # Anki keeps only 30 steps
+    set_for_decks(col, _KEY, percents, undo_step)

@@ -12,7 +12,6 @@ from ..collection.fsrs_presets import read_preset_parameters
 from ..collection.marker import has_any_marker
 from ..collection.presets import with_subdecks
 from ..collection.searches import Scope
-from ..collection.sql import config_value
 from ..learning.planner import Planner
 from ..learning.store import IntervalRecord
 from ..scheduler.errors import Progress
@@ -41,7 +40,6 @@ class Source:
     deck_names: Mapping[int, str]
     situation: Situation  # of all cards, for the advice
     wishes: Wishes
-    fsrs_is_on: bool
     preset_parameters: Mapping[int, Sequence[float]]  # FSRS's
     memaid_has_scheduled: bool  # any card, on any device
     chosen_new_cards: int | None = None  # a day; None goes on as lately
@@ -80,7 +78,6 @@ class Source:
             deck_names={deck.id: deck.name for deck in col.decks.all_names_and_ids()},
             situation=situation,
             wishes=wishes,
-            fsrs_is_on=bool(config_value(col, "fsrs")),
             preset_parameters=read_preset_parameters(col),
             memaid_has_scheduled=has_any_marker(col),
         )

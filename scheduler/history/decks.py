@@ -82,9 +82,11 @@ class Decks:
         return passed_over
 
     def new_cards_within(self, own: Floats, limits: Floats) -> Floats:
-        """As `offered`, for new cards, where the person may click subdecks."""
+        """In all, if each deck at the top is studied, or its subdecks where it is passed over."""
         binds = ~self.is_passed_over.reshape(-1, *[1] * (limits.ndim - 1))
-        return self.offered(np.minimum(own, limits), np.where(binds, limits, np.inf))
+        totals = self.with_subdecks(np.minimum(own, limits), np.where(binds, limits, np.inf))
+        in_all: Floats = totals[self.parent < 0].sum(axis=0)
+        return in_all
 
     @cached_property
     def levels(self) -> list[Ints]:
@@ -128,11 +130,6 @@ class Decks:
             below = rows[self.parent[rows] >= 0]
             np.add.at(totals, self.parent[below], totals[below])
         return totals
-
-    def offered(self, own: Floats, limits: Floats) -> Floats:
-        """In all, if each deck at the top is studied."""
-        offered: Floats = self.with_subdecks(own, limits)[self.parent < 0].sum(axis=0)
-        return offered
 
     def and_below(self, flags: Bools) -> Bools:
         """The flagged decks and all their subdecks."""

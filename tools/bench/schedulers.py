@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from datetime import datetime
 from typing import Protocol
 
 import numpy as np
@@ -16,7 +15,7 @@ from memaid.scheduler.evaluation.fsrs import DEFAULT_PARAMETERS, Fsrs
 from memaid.scheduler.history.answer_times import RECENT_ANSWERS, AnswerTimes
 from memaid.scheduler.history.card_state import Day
 from memaid.scheduler.history.cards import LONGEST_INTERVAL, Cards
-from memaid.scheduler.history.days import DAY_MS
+from memaid.scheduler.history.days import DAY_MS, midnight_of
 from memaid.scheduler.history.log import EMPTY_LOG, LEARNING, REVIEW, Log, Snapshot
 from memaid.scheduler.history.reading import NO_HISTORY, read_history
 from memaid.scheduler.intervals.intervals import Intervals
@@ -35,7 +34,7 @@ class LearningScheduler(Scheduler, Protocol):
 
 
 def _noon(day: Day) -> int:
-    return int(datetime.fromordinal(int(day)).timestamp() * 1000) + DAY_MS // 2
+    return midnight_of(int(day)) + DAY_MS // 2
 
 
 class MemAid:
